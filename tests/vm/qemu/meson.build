@@ -10,6 +10,7 @@ i386_softmmu_ss.add(files(
   'pmu-intel-models.c',
   'pmu-topology.c',
   'pmu-uncore.c',
+  'spin.c',
   'traffic.c',
   'wakeup.c',
 ))
