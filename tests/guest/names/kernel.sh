@@ -8,13 +8,22 @@
 
 expect_status 0 pmcstat -n 50021 -P instructions,os -O log \
 	dd if=/dev/urandom of=/dev/null bs=64k count=32
-read_hot 'random numbers' 'vfs_read;.*chacha[a-z_]*' 50
+# The share of interrupts depends on the host's speed.
+analyse --folded all
+grep -v sysvec_ all >folded
+expect_hot 'random numbers' 'vfs_read;.*chacha[a-z_]*' 50
 
-# The host's files come through the 9p modules.
-expect_status 0 pmcstat -n 2003 -P instructions,os -O log \
-	dd if="$fixtures/hot-bfd-static" of=/dev/null iflag=direct bs=4k count=20
+# The host's files come through 9p, which only Debian's kernels have as modules.
+if grep -q '^9p ' /proc/modules; then
+	set -- dd if="$fixtures/hot-bfd-static" of=/dev/null iflag=direct bs=4k count=20
+	in_module='(v9fs|p9)_[a-z_0-9.]+ @ \[(9p|9pnet)\]'
+else
+	set -- pmcstat -p instructions true
+	in_module='pmc_[a-z_0-9.]+ @ \[hwpmc\]'
+fi
+expect_status 0 pmcstat -n 2003 -P instructions,os -O log "$@"
 analyse -G graph -z 64
-expect_match graph ' (v9fs|p9)_[a-z_0-9.]+ @ \[(9p|9pnet)\]$'
+expect_match graph " $in_module\$"
 
 analyse -m leaves
 awk '$1 ~ /^0xffff/ { print substr($3, 3), $2 }' leaves | sort -u >ours

@@ -60,4 +60,6 @@ fi
 wait $counting
 expect_equal "the header" "$(head -n 1 rows)" '#  p/instructions '
 has_rows rows 2 || fail "fewer than two rows in ten seconds"
-expect_between "emacs and sleep" "$(column rows 1)" 1e8 1.5e8
+# The kernel's share depends on the kernel, and on the host's speed.
+expect_status 0 pmcstat -p instructions sh -c "exec $loop"
+expect_between "emacs and sleep" "$(column rows 1)" 1e8 $(($(column err 1) * 7 / 5))
