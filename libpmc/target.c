@@ -64,8 +64,11 @@ static int fail_attach(const struct pmc_counter *counter,
 	case EBUSY:
 		return pmc_fail(
 			EBUSY,
-			"%s is running, or another PMC uses its counter on %s %d; stop it, or end the other measurement",
-			spec, noun, target.id);
+			"%s is running, or another PMC uses its counter on %s %d; stop it, %sor end the other measurement",
+			spec, noun, target.id,
+			counter->allocation.class_id == PMC_CLASS_IAF ?
+				"write iap- before its name, " :
+				"");
 	case EEXIST:
 		return pmc_fail(
 			EEXIST,
