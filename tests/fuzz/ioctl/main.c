@@ -117,6 +117,8 @@ static pid_t start_round(uint32_t round)
 	if (pid)
 		return pid;
 	REQUIRE(!setpgid(0, 0));
+	/* The kernel hangs up on a group that is left with a stopped member. */
+	signal(SIGHUP, SIG_IGN);
 	snprintf(text, sizeof(text), "%u", round);
 	execl(round % 3 == 2 ? PROGRAM_32 : PROGRAM_64, "fuzz", "round", text,
 	      NULL);
