@@ -53,6 +53,23 @@ static void pmc_shared_reload(struct perf_event *event)
 	event->pmu->start(event, PERF_EF_RELOAD);
 }
 
+/*
+ * Ends every overflow, sampled or not: the kernel throttles for those that we
+ * drop, too. There is no counter if the thread is not a target.
+ */
+void pmc_shared_check_throttle(struct pmc_counter *counter,
+			       struct perf_event *event)
+{
+	if (likely(event->hw.interrupts != PMC_PERF_THROTTLED))
+		return;
+	if (counter) {
+		pmc_set_status(counter->pmc, HWPMC_STATUS_THROTTLED);
+		pmc_sample_throttled(counter, 0, TICK_NSEC,
+				     ktime_get_mono_fast_ns());
+	}
+	pmc_shared_reload(event);
+}
+
 void pmc_shared_sample(struct pmc_counter *counter, struct perf_event *event,
 		       struct perf_sample_data *data, struct pt_regs *regs)
 {
@@ -67,11 +84,6 @@ void pmc_shared_sample(struct pmc_counter *counter, struct perf_event *event,
 	if (event->attr.precise_ip && pmc_regs_are_exact(regs))
 		hit.flags |= HWPMC_SAMPLE_PRECISE;
 	pmc_sample_take(counter, &hit, now_ns);
-	if (unlikely(event->hw.interrupts == PMC_PERF_THROTTLED)) {
-		pmc_set_status(counter->pmc, HWPMC_STATUS_THROTTLED);
-		pmc_sample_throttled(counter, 0, TICK_NSEC, now_ns);
-		pmc_shared_reload(event);
-	}
 }
 
 /* Whether the event is in this CPU's registers. Interrupts off. */

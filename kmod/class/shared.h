@@ -50,6 +50,8 @@ struct perf_event *pmc_shared_create(struct pmc *pmc,
 				     void *context);
 void pmc_shared_sample(struct pmc_counter *counter, struct perf_event *event,
 		       struct perf_sample_data *data, struct pt_regs *regs);
+void pmc_shared_check_throttle(struct pmc_counter *counter,
+			       struct perf_event *event);
 bool pmc_shared_is_active(const struct perf_event *event);
 void pmc_shared_pause(struct perf_event *event);
 void pmc_shared_unpause(struct perf_event *event);

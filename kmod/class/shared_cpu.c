@@ -12,6 +12,7 @@ static void pmc_shared_seat_overflow(struct perf_event *event,
 	/* The kernel's counter goes on while a cgroup's tasks are away. */
 	if (pmc_counter_loaded(counter))
 		pmc_shared_sample(counter, event, data, regs);
+	pmc_shared_check_throttle(counter, event);
 }
 
 int pmc_shared_open(struct pmc_seat *seat)

@@ -36,6 +36,7 @@ static void pmc_shared_thread_overflow(struct perf_event *event,
 
 	if (link)
 		pmc_shared_sample(&link->counter, event, data, regs);
+	pmc_shared_check_throttle(link ? &link->counter : NULL, event);
 }
 
 static struct pmc_root *pmc_root_of(const struct perf_event *event)

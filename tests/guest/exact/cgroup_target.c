@@ -35,17 +35,6 @@ static void check_sample(const struct hwpmc_record_sample *sample)
 	CHECK_EQUAL(sample->pid, member);
 }
 
-static uint32_t run_on_group(struct hwpmc_allocate request)
-{
-	uint32_t handle = dev_allocate(request);
-	int fd = open(GROUP, O_RDONLY);
-
-	CHECK_OK(dev_try_attach(handle, HWPMC_TARGET_CGROUP, 0, fd));
-	close(fd);
-	dev_start(handle);
-	return handle;
-}
-
 int main(void)
 {
 	uint32_t everywhere, on_one = 0, sampler;
@@ -57,11 +46,14 @@ int main(void)
 	dev_open();
 	reader_open(0);
 	reader.on_sample = check_sample;
-	everywhere = run_on_group(instructions(COUNTING, HWPMC_F_USER, 0));
+	everywhere = dev_run_on_cgroup(instructions(COUNTING, HWPMC_F_USER, 0),
+				       GROUP);
 	if (has_third_counter())
-		on_one = run_on_group(
-			on_cpu(1, instructions(CPU_COUNTING, HWPMC_F_USER, 0)));
-	sampler = run_on_group(instructions(SAMPLING, HWPMC_F_USER, PERIOD));
+		on_one = dev_run_on_cgroup(
+			on_cpu(1, instructions(CPU_COUNTING, HWPMC_F_USER, 0)),
+			GROUP);
+	sampler = dev_run_on_cgroup(
+		instructions(SAMPLING, HWPMC_F_USER, PERIOD), GROUP);
 
 	child = hold_child(visit);
 	member = child.pid;

@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int dev_fd = -1;
 
@@ -148,6 +149,17 @@ uint32_t dev_run(struct hwpmc_allocate request)
 {
 	uint32_t handle = dev_allocate(request);
 
+	dev_start(handle);
+	return handle;
+}
+
+uint32_t dev_run_on_cgroup(struct hwpmc_allocate request, const char *folder)
+{
+	uint32_t handle = dev_allocate(request);
+	int fd = open(folder, O_RDONLY);
+
+	CHECK_OK(dev_try_attach(handle, HWPMC_TARGET_CGROUP, 0, fd));
+	close(fd);
 	dev_start(handle);
 	return handle;
 }

@@ -56,6 +56,7 @@ void dev_stop(uint32_t handle);
 void dev_release(uint32_t handle);
 /* Allocates and starts. */
 uint32_t dev_run(struct hwpmc_allocate request);
+uint32_t dev_run_on_cgroup(struct hwpmc_allocate request, const char *folder);
 long long dev_read(uint32_t handle);
 struct hwpmc_status dev_status(uint32_t handle);
 /* How many rows have a PMC or are disabled. */

@@ -11,12 +11,13 @@
 #include "reader.h"
 
 #define NR_TURN_TAKERS 16
+#define ROOT	       "/sys/fs/cgroup"
+#define GROUP	       ROOT "/starved"
 
-static void starve(struct hwpmc_allocate request)
+static void check_starved(uint32_t handle, struct hwpmc_allocate request)
 {
 	bool ours = check_expect_direct() ||
 		    request.class_id == HWPMC_CLASS_SOFT;
-	uint32_t handle = dev_run(request);
 	struct hwpmc_status status;
 	long long count, began = clock_ns(CLOCK_MONOTONIC);
 
@@ -45,6 +46,24 @@ static void starve(struct hwpmc_allocate request)
 	if (check_expect_direct() && request.class_id != HWPMC_CLASS_SOFT)
 		CHECK(count >= 100 * MILLION);
 	reader_forget(handle);
+}
+
+static void starve(struct hwpmc_allocate request)
+{
+	check_starved(dev_run(request), request);
+}
+
+/* The kernel's counter is throttled first while the cgroup is empty. */
+static void starve_latecomer(struct hwpmc_allocate request)
+{
+	uint32_t handle = dev_run_on_cgroup(request, GROUP);
+
+	spin(20 * MILLION);
+	CHECK_EQUAL(dev_status(handle).status,
+		    check_expect_direct() ? 0 : HWPMC_STATUS_THROTTLED);
+	write_text(GROUP "/cgroup.procs", "0");
+	check_starved(handle, request);
+	write_text(ROOT "/cgroup.procs", "0");
 }
 
 static void take_turns(void)
@@ -81,13 +100,17 @@ int main(void)
 	/* So that it does not depend on how fast the host emulates. */
 	change_setting(PARAMETERS "max_sample_rate", "1000");
 	change_setting("/proc/sys/kernel/perf_event_max_sample_rate", "1000");
-	change_setting(PARAMETERS "mincount", "1000");
+	change_setting(PARAMETERS "mincount", "128");
+	shell("mkdir " GROUP);
+	shell_at_end("rmdir " GROUP);
 	dev_open();
 	reader_open(32 << 20);
 	pin_to(0);
 	starve(instructions(SAMPLING, HWPMC_F_USER, 1000));
 	starve(instructions(CPU_SAMPLING, HWPMC_F_CALLCHAIN, 1000));
 	starve(soft_event(HWPMC_SOFT_CLOCK_PROF, CPU_SAMPLING, 0, 1));
+	/* The interrupt's own instructions are more than this period. */
+	starve_latecomer(instructions(CPU_SAMPLING, 0, 128));
 	if (!check_expect_direct())
 		return 0;
 
@@ -97,9 +120,6 @@ int main(void)
 	starve(instructions(CPU_SAMPLING, 0, 1000));
 	starve(instructions(SAMPLING, HWPMC_F_USER, 1000));
 	starve_in_turns();
-
-	/* The interrupt's own instructions are more than this period. */
-	write_text(PARAMETERS "mincount", "128");
 	starve(instructions(CPU_SAMPLING, 0, 128));
 	return 0;
 }
