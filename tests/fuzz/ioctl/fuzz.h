@@ -98,6 +98,7 @@ struct process {
 	bool scribbles;
 	struct hwpmc_info info;
 	uint32_t map_bytes;
+	uint32_t execs_begun;
 	/* Of calls that may take a count back. */
 	uint32_t resets_begun;
 	uint32_t resets_ended;
@@ -165,6 +166,7 @@ _Noreturn void run_round(uint32_t round);
 void open_device(void);
 void work(void);
 bool ended_well(int wait_status);
+pthread_t start_thread(void *(*run)(void *), void *argument);
 _Noreturn void exec_something(void);
 
 #define FUZZ_PROTOTYPE(name, weight) enum outcome do_##name(void);

@@ -93,7 +93,6 @@ static void *run_thread(void *argument)
 void run_round(uint32_t round)
 {
 	struct sigaction action = { .sa_handler = ignore };
-	pthread_t thread;
 
 	self.round = round;
 	position(SETUP, 0);
@@ -110,8 +109,7 @@ void run_round(uint32_t round)
 			     KIND_round_dropped, KIND_round_namespace));
 
 	for (uintptr_t number = 1; number < nr_threads; number++)
-		REQUIRE(!pthread_create(&thread, NULL, run_thread,
-					(void *)number));
+		start_thread(run_thread, (void *)number);
 	run_thread(0);
 	/* The process goes on without its leader. */
 	pthread_exit(NULL);

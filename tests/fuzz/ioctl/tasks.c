@@ -132,6 +132,19 @@ enum outcome do_rename(void)
 	return SUCCEEDED;
 }
 
+pthread_t start_thread(void *(*run)(void *), void *argument)
+{
+	pthread_t thread;
+	int err = pthread_create(&thread, NULL, run, argument);
+
+	/* The kernel refuses during another thread's exec, which will end us. */
+	while (err == EAGAIN && LOAD(self.execs_begun))
+		pause();
+	errno = err;
+	REQUIRE(!err);
+	return thread;
+}
+
 static void *live_briefly(void *unused)
 {
 	pool_add(&self.threads, gettid());
@@ -145,7 +158,7 @@ enum outcome do_thread(void)
 
 	if (self.child)
 		return SKIPPED;
-	REQUIRE(!pthread_create(&thread, NULL, live_briefly, NULL));
+	thread = start_thread(live_briefly, NULL);
 	REQUIRE(!(one_in(2) ? pthread_join(thread, NULL) :
 			      pthread_detach(thread)));
 	return SUCCEEDED;
@@ -158,6 +171,7 @@ void exec_something(void)
 
 	/* Like any signal, one that is on its way would outlast its handler. */
 	signal(SIGIO, SIG_IGN);
+	BUMP(self.execs_begun);
 	execl(programs[below(COUNT_OF(programs))], "fuzz", "idle", NULL);
 	fail("exec: %m");
 }

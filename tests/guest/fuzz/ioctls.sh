@@ -96,6 +96,8 @@ for ignore in /sys/kernel/debug/fail*/ignore-gfp-*; do
 	[ ! -e "$ignore" ] || echo N >"$ignore"
 done
 
+# With this driver, the module asks it for the uncore's counters.
+[ "$LAB_MACHINE" != nehalem ] || modprobe intel_uncore
 rmmod hwpmc
 # An emulated CPU could not keep up with several clocks at the default rate.
 load "$HWPMC_KO" profhz=500 hashsize=16 threadfreelist_max=2
