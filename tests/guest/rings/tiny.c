@@ -6,6 +6,7 @@
  * lab: hybrid hybrid-shared nehalem
  */
 #include <poll.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "guest.h"
@@ -23,7 +24,7 @@
 #define HAS_TALLY false
 #endif
 
-static long long nr_whole;
+static long long nr_whole, nr_unplaced;
 static volatile bool *wants_more; /* a reader that has had too few turns */
 
 BOUNDED(innermost) static void work(void)
@@ -59,6 +60,7 @@ static void check_stack(const struct hwpmc_record_sample *sample)
 {
 	const uint64_t *frames = sample_frames(sample);
 
+	nr_unplaced += !frames[0] && sample->flags & HWPMC_SAMPLE_BROKEN;
 	if (!INSIDE(innermost, frames[0]))
 		return;
 	CHECK(sample->nr_user > DEPTH + 1);
@@ -87,6 +89,7 @@ static void measure(bool reads)
 	int nr_small_pages = getpagesize() / 4096;
 	struct hwpmc_status status;
 	struct child child;
+	long long strays;
 	uint32_t handle;
 
 	*wants_more = reads;
@@ -110,11 +113,17 @@ static void measure(bool reads)
 	status = reader_finish(handle);
 	CHECK_EQUAL(status.skipped, 0);
 	CHECK_BETWEEN(status.overflows, NR_PERIODS, dev_read(handle) / PERIOD);
+	/*
+	 * A late NMI can come after its counter was switched out, which then
+	 * overflows again, or before an interrupt has saved the registers.
+	 */
+	strays = strstr(getenv("LAB_PMU"), "late-nmi") ? status.overflows / 50 :
+							 0;
 	/* The watchdog's counter may have overflowed too. */
 	if (HAS_TALLY)
 		CHECK_BETWEEN(model_overflows() - before - status.overflows, 0,
-			      !check_expect_direct());
-	CHECK(nr_whole >= seen.samples - 2);
+			      strays + !check_expect_direct());
+	CHECK(nr_whole + MIN(nr_unplaced, strays) >= seen.samples - 2);
 	CHECK_EQUAL(seen.records[HWPMC_RECORD_FORK], 1);
 	CHECK_EQUAL(seen.records[HWPMC_RECORD_EXEC], 1);
 	/* The program, the dynamic linker, the vDSO and the C library. */
@@ -125,7 +134,7 @@ static void measure(bool reads)
 		CHECK_BETWEEN(seen.samples, 5 * nr_small_pages,
 			      15 * nr_small_pages);
 	reader_forget(handle);
-	nr_whole = 0;
+	nr_whole = nr_unplaced = 0;
 }
 
 int main(int argc, char **argv)
