@@ -9,7 +9,6 @@
 #include "device.h"
 #include "guest.h"
 
-#define NR_ROUNDS  10000
 #define NR_THREADS 2
 
 /*
@@ -34,15 +33,18 @@ static void *spinner(void *unused)
 
 int main(void)
 {
+	/* PREEMPT_RT waits for RCU each time that it frees a counter of its own. */
+	bool slow = !check_expect_direct() &&
+		    !strcmp(getenv("LAB_KERNEL"), "rt");
+	int nr_rounds = slow ? 300 : 10000, nr_apart = 0;
 	pthread_t thread;
-	int nr_apart = 0;
 
 	dev_open();
 	pin_to(0);
 	apart_until_ns = clock_ns(CLOCK_MONOTONIC) + APART_NS;
 	for (int i = 0; i < NR_THREADS; i++)
 		CHECK(!pthread_create(&thread, NULL, spinner, NULL));
-	for (int round = 0; round < NR_ROUNDS; round++) {
+	for (int round = 0; round < nr_rounds; round++) {
 		uint32_t handle = dev_counter(0);
 
 		dev_attach(handle, getpid());

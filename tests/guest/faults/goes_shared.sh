@@ -12,8 +12,9 @@ trap 'echo auto >$mode' EXIT
 # The reasons are those of enum hwpmc_backend_reason.
 if [ "$LAB_MACHINE" = amd ]; then
 	modprobe -nq kvm_amd || skip "this kernel has no KVM"
-	modprobe kvm_amd
-	trap 'rmmod kvm_amd kvm' EXIT
+	trap 'modprobe -r kvm_amd kvm' EXIT
+	# PREEMPT_RT wants a constant TSC for it, and then loads only kvm.
+	modprobe kvm_amd || [ "$LAB_KERNEL" = rt ]
 	reason=6
 elif [ "$(cat /proc/sys/kernel/nmi_watchdog)" = 1 ]; then
 	reason=4
