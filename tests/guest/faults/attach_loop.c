@@ -35,7 +35,7 @@ int main(void)
 {
 	/* PREEMPT_RT waits for RCU each time that it frees a counter of its own. */
 	bool slow = !check_expect_direct() &&
-		    !strcmp(getenv("LAB_KERNEL"), "rt");
+		    !strcmp(getenv("LAB_KERNEL") ?: "", "rt");
 	int nr_rounds = slow ? 300 : 10000, nr_apart = 0;
 	pthread_t thread;
 

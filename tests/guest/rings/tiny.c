@@ -117,8 +117,9 @@ static void measure(bool reads)
 	 * A late NMI can come after its counter was switched out, which then
 	 * overflows again, or before an interrupt has saved the registers.
 	 */
-	strays = strstr(getenv("LAB_PMU"), "late-nmi") ? status.overflows / 50 :
-							 0;
+	strays = strstr(getenv("LAB_PMU") ?: "", "late-nmi") ?
+			 status.overflows / 50 :
+			 0;
 	/* The watchdog's counter may have overflowed too. */
 	if (HAS_TALLY)
 		CHECK_BETWEEN(model_overflows() - before - status.overflows, 0,
