@@ -16,7 +16,8 @@ static char *pmc_describe_local_path(struct dentry *dentry, char *buffer)
 
 	*start = '\0';
 	rcu_read_lock();
-	for (; !IS_ROOT(dentry); dentry = READ_ONCE(dentry->d_parent)) {
+	/* A memfd, or shared memory, has a name but is its own root. */
+	do {
 		u32 length = READ_ONCE(dentry->d_name.len);
 
 		if (length >= start - buffer)
@@ -26,7 +27,8 @@ static char *pmc_describe_local_path(struct dentry *dentry, char *buffer)
 			    start, READ_ONCE(dentry->d_name.name), length))
 			memset(start, '?', length);
 		*--start = '/';
-	}
+		dentry = READ_ONCE(dentry->d_parent);
+	} while (!IS_ROOT(dentry));
 	rcu_read_unlock();
 	return start;
 }
