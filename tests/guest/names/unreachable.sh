@@ -37,5 +37,10 @@ for pair in 'hot-bfd-no-pie new-build' 'hot-no-id new-no-id'; do
 	cp "$fixtures/${pair#* }" program
 	analyse --folded folded
 	expect_no_match folded new_function
-	expect_match said 'program has changed since .*build-id'
+	if [ "$LAB_KERNEL" = rt ]; then
+		# Its path lacked the mount point, so a copy was kept.
+		expect_hot 'its copy' "$hot" 80
+	else
+		expect_match said 'program has changed since .*build-id'
+	fi
 done
