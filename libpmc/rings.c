@@ -253,6 +253,11 @@ static int create_in_module(struct hwpmc_rings *request)
 			EINVAL,
 			"a ring option is out of range; keep the size to 1 GiB, the wakeup level within it and the depth to %d",
 			HWPMC_DEPTH_MAX);
+	/* On 32 bits, the kernel's addresses run out before its memory does. */
+	if (errno == ENOMEM)
+		return pmc_fail(
+			ENOMEM,
+			"the kernel has no room for a ring of that size on each CPU; ask for smaller rings");
 	return pmc_fail_ioctl("make the rings");
 }
 

@@ -48,7 +48,7 @@ int main(void)
 
 	PMC_OK(pmc_init());
 	/* The guest has two CPUs, and 2 GiB. */
-	PMC_FAILS(configure_rings_of(1 << 30), ENOMEM, "out of memory");
+	PMC_FAILS(configure_rings_of(1 << 30), ENOMEM, "smaller rings");
 	PMC_FAILS(pmc_allocate("tsc", PMC_MODE_TS, 0, PMC_CPU_ANY, &id),
 		  EOPNOTSUPP, "tsc");
 	return 0;

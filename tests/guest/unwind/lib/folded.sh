@@ -9,9 +9,12 @@
 lift_throttles
 
 # Captures may fill five eighths of a ring, and "shapes large deep" can make 26 MB
-# of them before a slow host has run the reader at all.
+# of them before a slow host has run the reader at all. A 32-bit kernel has
+# addresses for 240 MB of rings in all.
 record() {
-	expect_status 0 pmcstat -d --ring-size 128M -O log "$@"
+	ring_size=128M
+	[ "$LAB_MACHINE" != arm32 ] || ring_size=32M
+	expect_status 0 pmcstat -d --ring-size $ring_size -O log "$@"
 	expect_status 0 pmcstat -R log --folded folded
 }
 
