@@ -44,6 +44,7 @@ bool traffic_rdmsr(CPUX86State *env);
 bool traffic_wrmsr(CPUX86State *env);
 
 void apic_deliver_pmi(DeviceState *apic, bool then_mask);
+bool lab_drops_startup(int vector);
 void lab_pause(void);
 void lab_wake_from_s3(void);
 
