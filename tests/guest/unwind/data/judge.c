@@ -6,6 +6,7 @@
  * it prints: samples; those finished as libdwfl would; those that the module
  * walked down to FLOOR; those of them with libdwfl's frames.
  */
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <poll.h>
 #include <signal.h>
@@ -19,6 +20,9 @@
 #include "libpmc/stat/image/elffile.h"
 #include "libpmc/stat/unwind/capture.h"
 #include "libpmc/stat/unwind/unwinder.h"
+
+#define DWARF_RBX 3
+#define DWARF_RSP 7
 
 struct chain {
 	size_t count;
@@ -215,17 +219,38 @@ static bool begins(const struct chain *chain,
 		       sample->nr_user * sizeof(uint64_t));
 }
 
-/* Else libdwfl guesses at frame pointers: in _init, and in the midst of clone. */
-static bool has_cfi(Dwfl_Module *module, uint64_t pc)
+/* The register that the frame is found from. -1: there is no CFI. */
+static int frame_base(Dwfl *dwfl, uint64_t pc)
 {
+	Dwfl_Module *module = dwfl_addrmodule(dwfl, pc);
 	Dwarf_Frame *frame;
 	Dwarf_Addr bias;
 	Dwarf_CFI *cfi = dwfl_module_eh_cfi(module, &bias);
+	int base = DWARF_RSP;
+	size_t nr_ops;
+	Dwarf_Op *ops;
 
 	if (!cfi || dwarf_cfi_addrframe(cfi, pc - bias, &frame))
-		return false;
+		return -1;
+	if (!dwarf_frame_cfa(frame, &ops, &nr_ops) && nr_ops &&
+	    ops->atom == DW_OP_bregx)
+		base = ops->number;
 	free(frame);
-	return true;
+	return base;
+}
+
+/*
+ * libdwfl forgets %rbx in a function that has not saved it, and then cannot get
+ * past the dynamic linker's resolver, whose frame is found from %rbx.
+ */
+static bool lost_rbx(Dwfl *dwfl, const struct chain *chain,
+		     const struct hwpmc_record_sample *sample)
+{
+	const uint64_t *pcs = pmclog_frames_of(sample) + sample->nr_kernel;
+
+	return chain->count == 2 && sample->nr_user > 2 &&
+	       !memcmp(chain->pcs, pcs, 2 * sizeof(*pcs)) &&
+	       frame_base(dwfl, pcs[1] - 1) == DWARF_RBX;
 }
 
 static void judge(Dwfl *dwfl, const struct hwpmc_record_sample *given,
@@ -235,12 +260,15 @@ static void judge(Dwfl *dwfl, const struct hwpmc_record_sample *given,
 	Dwfl_Module *module = dwfl_addrmodule(dwfl, pcs[0]);
 	static struct chain chain;
 
-	/* There is nothing to compare with, but ours must still be whole. */
-	if (module && !has_cfi(module, pcs[0]) &&
-	    !(finished->flags & HWPMC_SAMPLE_BROKEN))
-		return;
 	chain.count = 0;
 	dwfl_getthread_frames(dwfl, 1, add_frame, &chain);
+	/*
+	 * Without CFI, as in _init and in the midst of clone, libdwfl guesses.
+	 * There is nothing to compare with, but ours must still be whole.
+	 */
+	if (module && !(finished->flags & HWPMC_SAMPLE_BROKEN) &&
+	    (frame_base(dwfl, pcs[0]) < 0 || lost_rbx(dwfl, &chain, finished)))
+		return;
 	nr_samples++;
 	if (begins(&chain, finished) && chain.count == finished->nr_user)
 		nr_agreed++;
