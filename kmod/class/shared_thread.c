@@ -227,6 +227,9 @@ static void pmc_root_release(struct pmc_root *root)
 	struct pmc *pmc = root->pmc;
 	struct pmc_link *link;
 
+	/* Or it could overflow once more, for events that the count lacks. */
+	if (pmc_is_sampling(pmc))
+		perf_event_disable(root->event);
 	pmc_shared(pmc)->released_events += pmc_root_read(root);
 	/* Many short runs should sample as one long one does. */
 	rcu_read_lock();
