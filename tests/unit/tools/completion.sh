@@ -6,7 +6,7 @@
 . "$HWPMC_TOP/tests/lib.sh"
 
 MAKEFLAGS='' make -s -C "$HWPMC_TOP" BUILD="$HWPMC_BUILD" -o tools \
-	DESTDIR="$PWD/root" install-tools
+	PREFIX=/usr/local DESTDIR="$PWD/root" install-tools
 share=$PWD/root/usr/local/share
 mkdir work work/outputs
 touch work/one.log work/out.txt
