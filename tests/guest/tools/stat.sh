@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # pmc stat and pmc stat-system.
-# lab: once
+# lab: slow
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"
@@ -12,7 +12,10 @@ value() {
 }
 
 expect_status 0 pmc stat sh -c "$loop; exit 3"
-expect_between "instructions" "$(value instructions)" 100000000 150000000
+# This counts the kernel too, and the debug kernel's checks take 50 million.
+most=150000000
+[ "$LAB_KERNEL" != debug ] || most=300000000
+expect_between "instructions" "$(value instructions)" 100000000 $most
 expect_match err "^ {7}[0-9]{9}  instructions$tab$tab#$tab$(awk -v i="$(value instructions)" \
 	-v c="$(value cycles)" 'BEGIN { printf "%.3f", i / c }') inst/cycle$"
 expect_match err "  page faults$tab$tab#${tab}[0-9]+\.[0-9]{3} M/sec$"
