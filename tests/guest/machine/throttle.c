@@ -95,6 +95,18 @@ static void starve_in_turns(void)
 	reader_forget(handle);
 }
 
+/*
+ * Linux's Intel driver starts the counters before it unmasks their interrupt, so
+ * an overflow in between is the last, for perf too. On the debug kernel that takes
+ * over 128 instructions.
+ */
+static int shortest_period(void)
+{
+	bool debug = !strcmp(getenv("LAB_KERNEL") ?: "", "debug");
+
+	return debug && !check_expect_direct() ? 256 : 128;
+}
+
 int main(void)
 {
 	/* So that it does not depend on how fast the host emulates. */
@@ -110,7 +122,7 @@ int main(void)
 	starve(instructions(CPU_SAMPLING, HWPMC_F_CALLCHAIN, 1000));
 	starve(soft_event(HWPMC_SOFT_CLOCK_PROF, CPU_SAMPLING, 0, 1));
 	/* The interrupt's own instructions are more than this period. */
-	starve_latecomer(instructions(CPU_SAMPLING, 0, 128));
+	starve_latecomer(instructions(CPU_SAMPLING, 0, shortest_period()));
 	if (!check_expect_direct())
 		return 0;
 
