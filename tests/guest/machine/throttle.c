@@ -103,8 +103,9 @@ static void starve_in_turns(void)
 static int shortest_period(void)
 {
 	bool debug = !strcmp(getenv("LAB_KERNEL") ?: "", "debug");
+	bool intel = !strcmp(getenv("LAB_MACHINE") ?: "", "intel");
 
-	return debug && !check_expect_direct() ? 256 : 128;
+	return debug && intel && !check_expect_direct() ? 256 : 128;
 }
 
 int main(void)
