@@ -42,15 +42,20 @@ struct perf_event *pmc_shared_create(struct pmc *pmc,
 /*
  * AMD's counters run on during the handler, and can overflow there. After a
  * throttle the kernel restarts one without reloading it, and it would never
- * interrupt again.
+ * interrupt again. Older kernels stop the counter after the handler, newer ones
+ * before it.
  */
 static void pmc_shared_reload(struct perf_event *event)
 {
-	if (event->attr.precise_ip || event->hw.state & PERF_HES_STOPPED)
+	bool was_stopped = event->hw.state & PERF_HES_STOPPED;
+
+	if (event->attr.precise_ip)
 		return;
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	local64_set(&event->hw.period_left, event->hw.sample_period);
 	event->pmu->start(event, PERF_EF_RELOAD);
+	if (was_stopped)
+		event->pmu->stop(event, 0);
 }
 
 /*
