@@ -12,7 +12,12 @@
 #include "guest.h"
 #include "reader.h"
 
-#define PERIOD	   100000
+/* Emulated, a deep walk on 32-bit Arm is slow enough to be throttled. */
+#ifdef __arm__
+#define PERIOD 1000000
+#else
+#define PERIOD 100000
+#endif
 #define NR_PERIODS 500
 #define DEPTH	   21
 
