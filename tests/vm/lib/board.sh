@@ -24,6 +24,9 @@ board_x86_64() {
 	arguments+=(console=ttyS0 "nmi_watchdog=$watchdog" msr.allow_writes=on
 		# A busy host makes these checks of the clocks fail.
 		no_timer_check tsc=reliable)
+	# Linux stops the other CPUs at power-off without telling its scheduler, which
+	# warns if it then moves a real-time thread to one. This leaves them running.
+	arguments+=(reboot=force)
 	# Linux 6.12 warns as it starts a second CPU that has the F00F bug.
 	[[ $pmu != p5 ]] || arguments+=(nr_cpus=1)
 }
