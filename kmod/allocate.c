@@ -2,6 +2,7 @@
 /* Making and releasing PMCs. */
 #include <linux/cred.h>
 #include <linux/nospec.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "access.h"
@@ -10,8 +11,10 @@
 #include "core_type.h"
 #include "cpu.h"
 #include "device.h"
+#include "group.h"
 #include "hook.h"
 #include "owner.h"
+#include "rate.h"
 #include "row.h"
 #include "task.h"
 #include "track.h"
@@ -20,8 +23,6 @@
 #define PMC_F_SAMPLING_ONLY                                            \
 	(HWPMC_F_USERCALLCHAIN | HWPMC_F_FREQUENCY | HWPMC_F_PRECISE | \
 	 HWPMC_F_IRQOFF)
-
-#define PMC_DEFAULT_PERIOD 65536
 
 int pmc_refuse(struct hwpmc_allocate *request, enum hwpmc_refusal refusal)
 {
@@ -147,7 +148,8 @@ static int pmc_use_hooks(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	int err = pmc_task_use_hooks(pmc, request);
 
-	pmc->follows_switches |= !pmc->ops->threads;
+	/* A sampler's rate is measured over the time that its threads run. */
+	pmc->follows_switches |= !pmc->ops->threads || pmc_is_sampling(pmc);
 	if (!err && !pmc_is_system(pmc) && pmc->follows_switches)
 		err = pmc_cpu_use_switch_hook(pmc, request);
 	if (!err && pmc_is_sampling(pmc))
@@ -198,6 +200,7 @@ static void pmc_free(struct rcu_head *rcu)
 	struct pmc *pmc = container_of(rcu, struct pmc, rcu);
 
 	pmc_core_types_free(pmc);
+	pmc_rates_free(pmc);
 	put_cred(pmc->cred);
 	pmc_budget_uncharge(pmc->owner, sizeof(*pmc));
 	pmc_owner_put(pmc->owner);
@@ -232,14 +235,17 @@ int pmc_allocate_ioctl(struct pmc_owner *owner, void *argument)
 		.flags = request->flags,
 		.cpu = request->cpu,
 		.min_period = READ_ONCE(pmc_params.mincount),
-		.default_period = PMC_DEFAULT_PERIOD,
+		.phase = ATOMIC_INIT(get_random_u32()),
 		.state = HWPMC_STATE_ALLOCATED,
 	};
 	kref_get(&owner->ref);
 	raw_spin_lock_init(&pmc->lock);
 	INIT_LIST_HEAD(&pmc->links);
+	INIT_LIST_HEAD(&pmc->group_node);
 
-	err = pmc_check(pmc, request) ?: pmc_acquire(pmc, request);
+	err = pmc_check(pmc, request) ?: pmc_rates_alloc(pmc);
+	if (!err)
+		err = pmc_acquire(pmc, request);
 	if (err) {
 		pmc_free(&pmc->rcu);
 		return err;

@@ -1,102 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starting, stopping, reading and setting a PMC. */
-#include "access.h"
-#include "class/class.h"
+/* The requests that start, stop, read and set PMCs. */
+#include <linux/slab.h>
+#include <linux/string.h>
+
 #include "counter.h"
-#include "cpu.h"
 #include "device.h"
-#include "link.h"
-#include "owner.h"
-#include "pace.h"
+#include "group.h"
 
-/* The kernel's part in following threads; a cgroup has seats instead. */
-static const struct pmc_thread_ops *pmc_thread_ops(const struct pmc *pmc)
-{
-	return pmc->nr_seats ? NULL : pmc->ops->threads;
-}
-
-static int pmc_start_threads(struct pmc *pmc)
-{
-	const struct pmc_thread_ops *threads = pmc->ops->threads;
-	int err = threads ? threads->sync(pmc, true) : 0;
-
-	if (err) {
-		threads->sync(pmc, false);
-		return err;
-	}
-	WRITE_ONCE(pmc->state, HWPMC_STATE_RUNNING);
-	/* Forks look after themselves from here on; catch those just before. */
-	if (threads)
-		threads->sync(pmc, true);
-	if (pmc->follows_switches)
-		pmc_cpu_sync_links(pmc);
-	return 0;
-}
+/* Samples a second on each CPU, where the owner names no rate. */
+#define PMC_DEFAULT_FREQUENCY 4000U
+/*
+ * An event that can be sampled each time is, for this long, so that a short run
+ * shows them all.
+ */
+#define PMC_DEFAULT_UNSTEERED 1000
 
 int pmc_start_ioctl(struct pmc *pmc, void *argument)
 {
+	PMC_GROUP(group);
 	int err;
 
-	if (pmc_is_running(pmc))
-		return 0;
-	if (pmc_makes_records(pmc) && !rcu_access_pointer(pmc->owner->rings))
-		return -ENOBUFS;
-	if (pmc_access_locked_out(pmc))
-		return -EPERM;
-	pmc_owner_watch_lockdown(pmc);
-	if (pmc->nr_seats) {
-		if (!pmc_is_system(pmc) && !pmc->cgroup)
-			return -ESRCH;
-		err = pmc_seats_start(pmc);
-		if (!err)
-			WRITE_ONCE(pmc->state, HWPMC_STATE_RUNNING);
-		return err;
-	}
-
-	if (!pmc->attached) {
-		err = pmc_attach_owner(pmc);
-		if (err)
-			return err;
-	}
-	return READ_ONCE(pmc->nr_links) ? pmc_start_threads(pmc) : -ESRCH;
-}
-
-/* On return nothing is loaded, and no sample is being taken. */
-void pmc_stop(struct pmc *pmc)
-{
-	if (!pmc_is_running(pmc))
-		return;
-	WRITE_ONCE(pmc->state, HWPMC_STATE_STOPPED);
-	if (pmc->nr_seats) {
-		pmc_seats_stop(pmc);
-		return;
-	}
-	if (pmc->follows_switches)
-		pmc_cpu_sync_links(pmc);
-	if (pmc->ops->threads)
-		pmc->ops->threads->sync(pmc, false);
+	pmc_group_add(&group, pmc);
+	err = pmc_group_start(&group);
+	pmc_group_end(&group);
+	return err;
 }
 
 int pmc_stop_ioctl(struct pmc *pmc, void *argument)
 {
+	PMC_GROUP(group);
+	int err;
+
 	if (pmc->state == HWPMC_STATE_ALLOCATED)
 		return -EINVAL;
-	pmc_stop(pmc);
-	return 0;
-}
-
-/* The events so far, without the seed. */
-static u64 pmc_events(struct pmc *pmc)
-{
-	const struct pmc_thread_ops *threads = pmc_thread_ops(pmc);
-
-	if (threads)
-		return threads->total(pmc);
-	if (pmc->ops->total)
-		return pmc->ops->total(pmc);
-
-	pmc_cpu_publish(pmc);
-	return pmc_counters_sum(pmc, PMC_TALLY_EVENTS);
+	pmc_group_add(&group, pmc);
+	err = pmc_group_stop(&group);
+	pmc_group_end(&group);
+	return err;
 }
 
 int pmc_read_ioctl(struct pmc *pmc, void *argument)
@@ -105,22 +45,112 @@ int pmc_read_ioctl(struct pmc *pmc, void *argument)
 
 	if (read->reserved)
 		return -EINVAL;
-	read->value = pmc->seed + pmc_events(pmc);
+	read->value = pmc_count(pmc);
 	read->status = atomic_read(&pmc->status);
 	return 0;
+}
+
+static int pmc_group_gather(struct pmc_owner *owner, struct pmc_group *group,
+			    struct hwpmc_group *request,
+			    const struct hwpmc_member *members)
+{
+	for (request->failed = 0; request->failed < request->nr_members;
+	     request->failed++) {
+		struct pmc *pmc =
+			xa_load(&owner->pmcs, members[request->failed].handle);
+
+		if (!pmc)
+			return -ENOENT;
+		if (!pmc_group_add(group, pmc) ||
+		    (request->action == HWPMC_GROUP_STOP &&
+		     pmc->state == HWPMC_STATE_ALLOCATED))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+static int pmc_group_act(struct pmc_group *group, struct hwpmc_group *request,
+			 struct hwpmc_member *members)
+{
+	struct hwpmc_member *member = members;
+	struct pmc *pmc;
+	int err;
+
+	if (request->action == HWPMC_GROUP_STOP)
+		return pmc_group_stop(group);
+	if (request->action == HWPMC_GROUP_START) {
+		err = pmc_group_start(group);
+		while (err && member->handle != group->failed->handle)
+			member++;
+		if (err)
+			request->failed = member - members;
+		return err;
+	}
+	pmc_group_read(group);
+	pmc_for_each_member(pmc, &group->pmcs)
+	{
+		member->value = pmc->moment_count;
+		member++->status = atomic_read(&pmc->status);
+	}
+	return 0;
+}
+
+int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
+{
+	struct hwpmc_group *request = argument;
+	void __user *user = u64_to_user_ptr(request->members);
+	/* Only a privileged owner can have a PMC in each row of each CPU. */
+	u32 most = HWPMC_ROWS_MAX * (owner->privileged ? nr_cpu_ids : 1);
+	size_t bytes = request->nr_members * sizeof(struct hwpmc_member);
+	struct hwpmc_member *members;
+	PMC_GROUP(group);
+	int err;
+
+	request->failed = request->nr_members;
+	request->time_ns = 0;
+	if (request->action > HWPMC_GROUP_READ || !request->nr_members ||
+	    request->nr_members > most)
+		return -EINVAL;
+	members = vmemdup_user(user, bytes);
+	if (IS_ERR(members))
+		return PTR_ERR(members);
+	err = pmc_group_gather(owner, &group, request, members);
+	if (!err)
+		err = pmc_group_act(&group, request, members);
+	pmc_group_end(&group);
+	if (!err && request->action == HWPMC_GROUP_READ &&
+	    copy_to_user(user, members, bytes))
+		err = -EFAULT;
+	if (!err)
+		request->time_ns = group.time_ns + owner->clock_offset_ns;
+	kvfree(members);
+	return err;
 }
 
 /* Sets the period or the frequency, and leaves what applies in *value. */
 int pmc_set_period(struct pmc *pmc, u64 *value)
 {
-	if (pmc->flags & HWPMC_F_FREQUENCY) {
-		if (!*value || *value > READ_ONCE(pmc_params.max_sample_rate))
+	u32 max_rate = READ_ONCE(pmc_params.max_sample_rate);
+
+	if (pmc->flags & HWPMC_F_FREQUENCY && !pmc->has_default_rate) {
+		if (!*value || *value > max_rate)
 			return -EINVAL;
-	} else {
-		if (*value > PMC_PERIOD_MAX)
-			return -EINVAL;
+		pmc->period = *value;
+		return 0;
+	}
+	if (*value > PMC_PERIOD_MAX)
+		return -EINVAL;
+	pmc->has_default_rate = !*value;
+	pmc->unsteered_samples = 0;
+	if (*value || pmc->default_period) {
+		pmc->flags &= ~HWPMC_F_FREQUENCY;
 		*value = max(*value ?: pmc->default_period, pmc->min_period);
 		*value = round_up(*value, 1ULL << pmc->period_shift);
+	} else {
+		pmc->flags |= HWPMC_F_FREQUENCY;
+		*value = min(PMC_DEFAULT_FREQUENCY, max_rate);
+		if (pmc->min_period == 1)
+			pmc->unsteered_samples = PMC_DEFAULT_UNSTEERED;
 	}
 	pmc->period = *value;
 	return 0;
@@ -141,7 +171,7 @@ int pmc_set_ioctl(struct pmc *pmc, void *argument)
 			return err;
 		pmc_counters_restart_pace(pmc);
 	} else {
-		pmc->seed = set->value - pmc_events(pmc);
+		pmc->seed += set->value - pmc_count(pmc);
 	}
 	set->status = atomic_fetch_and(HWPMC_STATUS_NO_TARGETS, &pmc->status);
 	return 0;
@@ -151,8 +181,10 @@ int pmc_status_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_status *status = argument;
 
+	if (status->reserved)
+		return -EINVAL;
 	/* Reading is what notices a lost counter. */
-	pmc_events(pmc);
+	pmc_count(pmc);
 	status->state = pmc->state;
 	status->status = atomic_read(&pmc->status);
 	status->backend = pmc->backend;
@@ -162,5 +194,7 @@ int pmc_status_ioctl(struct pmc *pmc, void *argument)
 	status->skipped = pmc_counters_sum(pmc, PMC_TALLY_SKIPPED);
 	status->throttled_ns = pmc_counters_sum(pmc, PMC_TALLY_THROTTLED_NS);
 	status->untracked = atomic_long_read(&pmc->untracked);
+	status->unmeasured = atomic_long_read(&pmc->unmeasured);
+	status->flags = pmc->flags;
 	return 0;
 }

@@ -16,6 +16,7 @@
  *	pmc_owner.lock
  *	  a target's exec_update_lock or mmap_lock
  *	    pmc_owner.map_lock
+ *	  the child_mutex of each of the owner's kernel counters
  *	  the locks of the backend, the soft events, the rows and the hooks
  *	    cpu_hotplug_lock (taken by the kernel on our behalf)
  *	      pmc_cpu.lock
@@ -86,20 +87,38 @@ enum {
 	PMC_OWNER_SIGIO
 };
 
-/* How far apart a counter's samples are; see pace.c. */
-struct pmc_pace {
-	s64 left; /* events until the next sample */
-	u64 span; /* events that it will stand for */
-	u64 period;
-	u64 skips; /* periods in span, besides the first */
-	u32 stretch; /* the next span is period << stretch */
+/* How often a PMC samples on one CPU; see rate.c. Zeroes are a fresh one. */
+struct pmc_rate {
+	u32 stretch; /* an interval is the period << stretch */
 	u32 window_samples;
 	u64 window_ns; /* when this window of samples began */
 	u32 cost_ns; /* of the window's cheapest sample */
 	u32 entry_events; /* ... and of its shortest way into the handler */
+	u64 affordable_ns; /* the least time between samples, by those costs */
+	u64 affordable_period; /* ... and the least number of events */
 	u64 idle_ns; /* the times here leave out the time not loaded */
-	u64 scaled_period; /* with a frequency: period, in 1/256 */
-	u64 sampled_ns; /* ... and the time of the last sample */
+	u64 saved_ns; /* when the last counter was saved, by the real clock */
+	bool never_rests; /* it overflows even while no counter is loaded */
+
+	/* With a frequency. */
+	u32 nr_unsteered;
+	u32 random;
+	u64 scaled_period; /* the mean interval, in 1/256 */
+	u64 sampled_ns; /* the time of the last sample */
+	u64 recent_events;
+	u64 recent_ns;
+};
+
+/* Where a counter is between two samples; see pace.c. */
+struct pmc_pace {
+	s64 left; /* events until the next sample */
+	u64 span; /* events in the interval that it ends */
+	u64 period; /* with a frequency: the mean, when last seen */
+	u64 skips; /* periods in span, besides the first */
+	u64 next; /* events in the interval after that one */
+	struct pmc_rate *rate; /* that of the CPU where it was last loaded */
+	u32 lead; /* how much of the first event has passed, in 1/2^32 */
+	bool is_new; /* for a class to clear, once it has taken all this in */
 };
 
 /* The order is that of struct hwpmc_status. */
@@ -129,6 +148,7 @@ struct pmc_link {
 	struct pmc_link *next_loaded; /* on the same CPU */
 	bool dead; /* out of the hash; set under pmc_links_lock */
 	bool thread_only; /* new threads of the process are not followed */
+	bool awaits_exec; /* HWPMC_TARGET_COMMAND; the thread clears it */
 	struct hlist_node process_hash; /* if thread_only; as hash */
 	struct list_head node; /* pmc.links */
 	struct list_head batch; /* the pool, or whoever set dead */
@@ -143,6 +163,7 @@ struct pmc_seat {
 	struct list_head node; /* pmc_cpu.seats, while the PMC runs */
 	bool open;
 	void *class_data;
+	struct pmc_rate rate;
 } ____cacheline_aligned;
 
 struct pmc {
@@ -155,8 +176,9 @@ struct pmc {
 	bool privileged;
 	bool shows_kernel; /* so a lockdown stops it */
 	bool follows_switches; /* its links are loaded when their thread runs */
+	bool samples_waits; /* see soft_wait.c */
 	u32 mode;
-	u32 flags; /* HWPMC_F_* */
+	u32 flags; /* HWPMC_F_*; a new period can change HWPMC_F_FREQUENCY */
 	u32 handle;
 	u32 cpu;
 	u32 row;
@@ -164,14 +186,25 @@ struct pmc {
 	u64 config;
 	u64 config1;
 	u64 min_period;
-	u64 default_period;
+	u64 default_period; /* zero if the default is a frequency */
+	const u32 *kernel_limit_ns; /* or NULL; see shared_watch.c */
+	struct pmc_rate __percpu *rates; /* of a sampler's links */
 	u8 period_shift; /* this many low bits of a period must be zero */
 	struct hlist_node row_node;
 
 	/* Changed under the owner's lock. */
 	u32 state;
 	u64 period; /* or frequency */
+	bool has_default_rate;
+	u32 unsteered_samples; /* on each CPU, before a frequency applies */
 	u64 seed;
+	struct list_head group_node; /* during a request; see group.c */
+	u64 moment_count; /* likewise */
+	u64 started_ns;
+	u64 stopped_ns;
+	bool closing; /* these three are soft_wait.c's */
+	pid_t closed_tid;
+	u64 progress_ns;
 	bool attached; /* it has had a target */
 	bool releasing; /* its links are not passed on any more */
 	bool attached_owner;
@@ -188,6 +221,8 @@ struct pmc {
 	atomic_t status; /* HWPMC_STATUS_* */
 	atomic_t needs_sync; /* the owner's work is to call threads->sync */
 	atomic_long_t untracked;
+	atomic_long_t unmeasured;
+	atomic_t phase; /* see pace.c */
 
 	/* For the rest. A link joins and leaves under pmc_links_lock too. */
 	raw_spinlock_t lock;

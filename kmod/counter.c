@@ -6,8 +6,7 @@ void pmc_counter_init(struct pmc_counter *counter, struct pmc *pmc,
 		      struct task_struct *task)
 {
 	*counter = (struct pmc_counter){ .pmc = pmc, .task = task, .cpu = -1 };
-	if (pmc_is_sampling(pmc))
-		pmc_pace_init(counter);
+	pmc_pace_init(counter);
 }
 
 /* Keeps the tallies of a counter that is going away. Under pmc->lock. */
@@ -42,6 +41,7 @@ void pmc_counters_restart_pace(struct pmc *pmc)
 	struct pmc_link *link;
 	unsigned int i;
 
+	pmc_rates_reset(pmc);
 	raw_spin_lock_irq(&pmc->lock);
 	list_for_each_entry(link, &pmc->links, node)
 		pmc_pace_init(&link->counter);

@@ -5,6 +5,7 @@
 
 #include "counter.h"
 #include "cpu.h"
+#include "group.h"
 #include "hook.h"
 #include "link.h"
 #include "track.h"
@@ -44,14 +45,17 @@ static __always_inline void pmc_cpu_load_links(struct pmc_cpu *cpu,
 static bool pmc_seat_wanted(const struct pmc_seat *seat,
 			    struct task_struct *task)
 {
-#ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup = seat->counter.pmc->cgroup;
+	const struct pmc *pmc = seat->counter.pmc;
 
-	if (seat->open && cgroup)
+	if (!seat->open || !pmc_is_running(pmc))
+		return false;
+#ifdef CONFIG_CGROUPS
+	if (pmc->cgroup)
 		return cgroup_is_descendant(
-			rcu_dereference_raw(task->cgroups)->dfl_cgrp, cgroup);
+			rcu_dereference_raw(task->cgroups)->dfl_cgrp,
+			pmc->cgroup);
 #endif
-	return seat->open;
+	return true;
 }
 
 static void pmc_cpu_sync_seats(struct pmc_cpu *cpu, struct task_struct *task)
@@ -146,18 +150,15 @@ int pmc_cpu_use_cgroup_hooks(struct pmc *pmc)
 		       pmc_hook_use(pmc, &pmc_cgroup_hook, NULL);
 }
 
-/* Calls fn on the CPUs that `where` gives for a PMC's counters, and waits. */
-static void pmc_cpu_call(struct pmc *pmc,
-			 int (*where)(const struct pmc_counter *counter),
-			 smp_call_func_t fn)
+/* Adds to a mask the CPUs that `where` gives for a PMC's counters. */
+static void pmc_cpu_collect(struct cpumask *mask, struct pmc *pmc,
+			    int (*where)(const struct pmc_counter *counter))
 {
-	struct cpumask *mask = pmc->owner->cpus;
 	struct pmc_link *link;
 	unsigned int i;
 	int cpu;
 
 	lockdep_assert_held(&pmc->owner->lock);
-	cpumask_clear(mask);
 	raw_spin_lock_irq(&pmc->lock);
 	list_for_each_entry(link, &pmc->links, node) {
 		cpu = where(&link->counter);
@@ -170,12 +171,23 @@ static void pmc_cpu_call(struct pmc *pmc,
 		if (cpu >= 0)
 			__cpumask_set_cpu(cpu, mask);
 	}
-	on_each_cpu_mask(mask, fn, pmc, true);
+}
+
+/* Calls fn on those CPUs, and waits. */
+static void pmc_cpu_call(struct pmc *pmc,
+			 int (*where)(const struct pmc_counter *counter),
+			 smp_call_func_t fn)
+{
+	cpumask_clear(pmc->owner->cpus);
+	pmc_cpu_collect(pmc->owner->cpus, pmc, where);
+	on_each_cpu_mask(pmc->owner->cpus, fn, pmc, true);
 }
 
 static int pmc_counter_home(const struct pmc_counter *counter)
 {
-	return counter->task ? task_cpu(counter->task) : -1;
+	if (counter->task)
+		return task_cpu(counter->task);
+	return container_of(counter, struct pmc_seat, counter)->cpu;
 }
 
 /**
@@ -223,6 +235,53 @@ void pmc_cpu_publish(struct pmc *pmc)
 	if (pmc_is_running(pmc))
 		pmc_cpu_call(pmc, pmc_counter_whereabouts,
 			     pmc_cpu_publish_here);
+}
+
+/* Also brings the counts of the PMCs that are in the owner's request up to date. */
+static void pmc_cpu_sync_members(void *owner)
+{
+	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpus);
+	struct pmc_link *link;
+	struct pmc_seat *seat;
+
+	pmc_cpu_sync(NULL);
+	pmc_for_each_link(link, current) {
+		struct pmc *pmc = link->counter.pmc;
+
+		if (link->counter.task != current || pmc->owner != owner ||
+		    list_empty(&pmc->group_node))
+			continue;
+		if (pmc->ops->threads)
+			pmc->ops->threads->refresh(pmc);
+		else if (pmc_counter_loaded(&link->counter))
+			pmc_counter_publish(&link->counter);
+	}
+	if (!cpu->online)
+		return;
+	list_for_each_entry(seat, &cpu->seats, node)
+		if (seat->counter.pmc->owner == owner &&
+		    pmc_counter_loaded(&seat->counter))
+			pmc_counter_publish(&seat->counter);
+}
+
+/**
+ * pmc_cpu_sync_group() - pmc_cpu_sync_links() and a read, for several PMCs at once
+ * @pmcs: at least one PMC of an owner, by group_node
+ *
+ * Context: under the owner's lock, with interrupts on. It does not sleep.
+ */
+void pmc_cpu_sync_group(struct list_head *pmcs)
+{
+	struct pmc_owner *owner =
+		list_first_entry(pmcs, struct pmc, group_node)->owner;
+	struct pmc *pmc;
+
+	/* As in pmc_cpu_sync_links(). */
+	smp_mb();
+	cpumask_clear(owner->cpus);
+	pmc_for_each_member(pmc, pmcs)
+		pmc_cpu_collect(owner->cpus, pmc, pmc_counter_home);
+	on_each_cpu_mask(owner->cpus, pmc_cpu_sync_members, owner, true);
 }
 
 /* Reads every loaded counter, so that none can wrap unseen. */

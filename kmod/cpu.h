@@ -20,6 +20,9 @@ DECLARE_PER_CPU(struct pmc_cpu, pmc_cpus);
 /* cpu.c: what is loaded. These run on the CPU with interrupts off. */
 void pmc_cpu_sync(void *unused);
 
+/* With interrupts on. */
+void pmc_cpu_sync_group(struct list_head *pmcs);
+
 /* These sleep. */
 int pmc_cpu_use_switch_hook(struct pmc *pmc, struct hwpmc_allocate *request);
 int pmc_cpu_use_cgroup_hooks(struct pmc *pmc);

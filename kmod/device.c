@@ -22,6 +22,7 @@
 union pmc_argument {
 	u32 size;
 	struct hwpmc_allocate allocate;
+	struct hwpmc_group group;
 	struct hwpmc_handle handle;
 	struct hwpmc_image image;
 	struct hwpmc_info info;
@@ -44,6 +45,7 @@ union pmc_argument {
 #define PMC_IOCTL_OUT	     BIT(0) /* the argument goes back on success */
 #define PMC_IOCTL_OUT_ALWAYS BIT(1) /* ... and on failure */
 #define PMC_IOCTL_HEIRS	     BIT(2) /* open to descendants of the owner */
+#define PMC_IOCTL_WAITS	     BIT(3) /* may have to wait for the rings' reader */
 
 struct pmc_ioctl {
 	u16 size;
@@ -72,7 +74,7 @@ static const struct pmc_ioctl pmc_ioctls[] = {
 	PMC_IOCTL(START, handle, handle, .on_pmc = pmc_start_ioctl,
 		  .flags = PMC_IOCTL_HEIRS),
 	PMC_IOCTL(STOP, handle, handle, .on_pmc = pmc_stop_ioctl,
-		  .flags = PMC_IOCTL_HEIRS),
+		  .flags = PMC_IOCTL_HEIRS | PMC_IOCTL_WAITS),
 	PMC_IOCTL(READ, value, reserved, .on_pmc = pmc_read_ioctl,
 		  .flags = PMC_IOCTL_OUT | PMC_IOCTL_HEIRS),
 	PMC_IOCTL(SET, value, reserved, .on_pmc = pmc_set_ioctl,
@@ -106,6 +108,9 @@ static const struct pmc_ioctl pmc_ioctls[] = {
 		  .on_owner = pmc_unwind_table_ioctl),
 	PMC_IOCTL(UNWIND_PROCESS, unwind_process, tid,
 		  .on_owner = pmc_unwind_process_ioctl),
+	PMC_IOCTL(GROUP, group, time_ns, .on_owner = pmc_group_ioctl,
+		  .flags = PMC_IOCTL_OUT | PMC_IOCTL_OUT_ALWAYS |
+			   PMC_IOCTL_WAITS),
 };
 
 static int pmc_ioctl_call(struct pmc_owner *owner, const struct pmc_ioctl *call,
@@ -155,10 +160,15 @@ static noinline long pmc_ioctl_run(struct pmc_owner *owner,
 	    copy_to_user(user, &argument, min_t(u32, size, call->size)))
 		return -EFAULT;
 
-	if (mutex_lock_killable(&owner->lock))
-		return -EINTR;
-	ret = pmc_ioctl_call(owner, call, &argument, is_owner);
-	mutex_unlock(&owner->lock);
+	for (;; schedule_timeout_killable(1)) {
+		if (fatal_signal_pending(current) ||
+		    mutex_lock_killable(&owner->lock))
+			return -EINTR;
+		ret = pmc_ioctl_call(owner, call, &argument, is_owner);
+		mutex_unlock(&owner->lock);
+		if (ret != -EAGAIN || !(call->flags & PMC_IOCTL_WAITS))
+			break;
+	}
 
 	if (call->flags & (ret < 0 ? PMC_IOCTL_OUT_ALWAYS : PMC_IOCTL_OUT)) {
 		argument.size = min_t(u32, size, call->size);

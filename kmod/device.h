@@ -9,7 +9,8 @@ void pmc_device_exit(void);
 
 /*
  * The handlers of the ioctls. Each runs under the owner's lock, on a kernel copy
- * of its argument; those that take a PMC get the one that the argument names.
+ * of its argument; those that take a PMC get the one that the argument names. A
+ * stop that returns -EAGAIN is called again, after the lock has been free a moment.
  */
 
 /* allocate.c */
@@ -21,10 +22,10 @@ void pmc_release(struct pmc *pmc);
 int pmc_start_ioctl(struct pmc *pmc, void *argument);
 int pmc_stop_ioctl(struct pmc *pmc, void *argument);
 int pmc_read_ioctl(struct pmc *pmc, void *argument);
+int pmc_group_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_set_ioctl(struct pmc *pmc, void *argument);
 int pmc_status_ioctl(struct pmc *pmc, void *argument);
 int pmc_set_period(struct pmc *pmc, u64 *value);
-void pmc_stop(struct pmc *pmc);
 
 /* target.c */
 int pmc_attach_ioctl(struct pmc *pmc, void *argument);

@@ -94,15 +94,12 @@ static int pmc_link_check_row(const struct pmc *pmc,
 }
 
 static void pmc_link_insert(struct pmc_link *link, struct pmc *pmc,
-			    struct task_struct *task, bool thread_only,
-			    const struct pmc_link *parent)
+			    struct task_struct *task, bool thread_only)
 {
 	*link = (struct pmc_link){ .thread_only = thread_only };
 
 	raw_spin_lock(&pmc->lock);
 	pmc_counter_init(&link->counter, pmc, get_task_struct(task));
-	if (parent && pmc_is_sampling(pmc))
-		pmc_pace_inherit(&link->counter, &parent->counter);
 	list_add_tail(&link->node, &pmc->links);
 	WRITE_ONCE(pmc->nr_links, pmc->nr_links + 1);
 	raw_spin_unlock(&pmc->lock);
@@ -141,7 +138,7 @@ int pmc_link_add(struct pmc *pmc, struct task_struct *task, bool thread_only)
 		raw_spin_unlock_irq(&pmc_links_lock);
 		goto free_link;
 	}
-	pmc_link_insert(link, pmc, task, thread_only, NULL);
+	pmc_link_insert(link, pmc, task, thread_only);
 	/*
 	 * Either the thread's exit and forks find the link, or we see that they
 	 * have happened. Pairs with the barriers in task.c.
@@ -206,8 +203,7 @@ static int pmc_link_inherit_locked(struct pmc_link *parent,
 	}
 	pmc_link_insert(link, pmc, child,
 			parent->thread_only &&
-				same_thread_group(child, current),
-			parent);
+				same_thread_group(child, current));
 	pmc_link_check_counted(pmc, child);
 	return 0;
 }

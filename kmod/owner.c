@@ -7,6 +7,7 @@
 #include "budget.h"
 #include "class/class.h"
 #include "device.h"
+#include "group.h"
 #include "owner.h"
 #include "ring.h"
 #include "self.h"

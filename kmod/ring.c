@@ -10,6 +10,7 @@
 
 #include "budget.h"
 #include "device.h"
+#include "group.h"
 #include "image.h"
 #include "owner.h"
 #include "ring.h"

@@ -105,6 +105,7 @@ static struct pt_regs *pmc_sample_user_regs(struct task_struct *task,
 static u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
 				   struct pmc_rings *rings,
 				   struct pmc_stack *stack,
+				   struct task_struct *task,
 				   struct pt_regs *regs, bool interrupted,
 				   u64 now_ns)
 {
@@ -118,10 +119,10 @@ static u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
 	}
 	pagefault_disable();
 	if (!rings->unwind ||
-	    !pmc_unwind_walk(rings, &scratch->rules, stack, regs))
+	    !pmc_unwind_walk(rings, &scratch->rules, stack, task, regs))
 		pmc_arch_user_callers(stack, regs);
 	if (unlikely(stack->flags & HWPMC_SAMPLE_CAPTURED)) {
-		capture = pmc_unwind_capture(rings, regs, now_ns);
+		capture = pmc_unwind_capture(rings, task, regs, now_ns);
 		if (!capture)
 			stack->flags &= ~HWPMC_SAMPLE_CAPTURED;
 	}
@@ -281,7 +282,8 @@ static noinline void pmc_sample_with_stack(struct pmc_counter *counter,
 	}
 	/* An NMI that comes from user mode finds that mode's memory in place. */
 	if (user)
-		capture = pmc_sample_user_callers(scratch, rings, &stack, user,
+		capture = pmc_sample_user_callers(scratch, rings, &stack, task,
+						  user,
 						  in_user_mode && in_nmi(),
 						  now_ns);
 	pmc_sample_write(counter, rings, task, hit, &stack, nr_kernel, capture,
@@ -324,6 +326,82 @@ static __always_inline void pmc_sample_make(struct pmc_counter *counter,
 	}
 }
 
+/* Adds all the frames that are wanted of a thread that is off the CPU. */
+static u16 pmc_sample_waiter_stack(struct pmc_scratch *scratch,
+				   struct pmc_rings *rings,
+				   struct pmc_stack *stack, u32 *nr_kernel,
+				   const struct pmc_counter *counter,
+				   u64 now_ns)
+{
+	struct task_struct *task = counter->task;
+	struct pt_regs *regs = task_pt_regs(task);
+	u32 wanted = counter->pmc->flags;
+
+	if (wanted & HWPMC_F_KERNEL)
+		pmc_arch_waiter_frames(stack, task);
+	if (!(wanted & HWPMC_F_CALLCHAIN) && stack->count) {
+		stack->count = 1;
+		stack->flags = 0;
+	}
+	*nr_kernel = stack->count;
+	if (stack->count && !(wanted & HWPMC_F_USERCALLCHAIN))
+		return 0;
+	if (!stack->count)
+		stack->flags |= HWPMC_SAMPLE_USER;
+	if (pmc_sample_has_user_part(task) && regs && user_mode(regs) &&
+	    pmc_stack_push(stack, instruction_pointer(regs)) &&
+	    wanted & HWPMC_F_CALLCHAIN)
+		return pmc_sample_user_callers(scratch, rings, stack, task,
+					       regs, false, now_ns);
+	if (!stack->count) {
+		pmc_stack_push(stack, 0);
+		stack->flags |= HWPMC_SAMPLE_BROKEN;
+	}
+	return 0;
+}
+
+/**
+ * pmc_sample_waiter() - sample a thread that is off the CPU
+ * @counter: names the PMC and the thread
+ * @hit: the weight and the flags
+ * @switches: the thread's context switches, when it was seen to be waiting
+ *
+ * If the thread runs meanwhile, its stacks cannot be trusted, and the sample is lost.
+ *
+ * Context: a worker that uses the thread's address space and holds its task_lock(),
+ * with interrupts off.
+ */
+void pmc_sample_waiter(struct pmc_counter *counter, const struct pmc_hit *hit,
+		       unsigned long switches)
+{
+	struct pmc_scratch *scratch = this_cpu_ptr(pmc_scratches[0]);
+	struct pmc_rings *rings = pmc_owner_rings(counter->pmc->owner);
+	struct pmc_stack stack = { .frames = scratch->frames,
+				   .room = rings->depth };
+	struct task_struct *task = counter->task;
+	u64 now_ns = ktime_get_mono_fast_ns();
+	u32 nr_kernel;
+	u16 capture;
+
+	if (!pmc_access_may_watch(counter->pmc, task, task->mm)) {
+		pmc_sample_lose(counter);
+		return;
+	}
+	WRITE_ONCE(scratch->busy, true);
+	barrier();
+	capture = pmc_sample_waiter_stack(scratch, rings, &stack, &nr_kernel,
+					  counter, now_ns);
+	/* The stacks are read before the test of whether they stood still. */
+	smp_rmb();
+	if (pmc_task_is_waiting(task) && pmc_task_switches(task) == switches)
+		pmc_sample_write(counter, rings, task, hit, &stack, nr_kernel,
+				 capture, now_ns);
+	else
+		pmc_sample_lose(counter);
+	barrier();
+	WRITE_ONCE(scratch->busy, false);
+}
+
 /* Writes one sample, whose weight is in hit, or counts it as lost. */
 void pmc_sample_take(struct pmc_counter *counter, const struct pmc_hit *hit,
 		     u64 now_ns)
@@ -360,12 +438,11 @@ void pmc_sample_throttled(struct pmc_counter *counter, u64 skipped,
 void pmc_sample_overflow(struct pmc_counter *counter, struct pmc_hit *hit,
 			 u64 now_ns)
 {
-	u64 skipped, events = pmc_pace_close(counter, &skipped);
+	u64 skipped, events = pmc_pace_advance(counter, now_ns, &skipped);
 
 	if (unlikely(skipped))
 		pmc_sample_throttled(counter, skipped, 0, now_ns);
 	if (!(hit->flags & HWPMC_SAMPLE_OFF_CPU))
 		hit->weight = events;
 	pmc_sample_make(counter, hit, now_ns);
-	pmc_pace_open(counter, events, now_ns);
 }

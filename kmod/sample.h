@@ -15,6 +15,22 @@ struct pmc_hit {
 	bool ip_only; /* the other registers are of a later moment and mode */
 };
 
+static inline unsigned long pmc_task_switches(const struct task_struct *task)
+{
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+/* Whether a task is off every CPU. Its switches, read afterwards, are current. */
+static inline bool pmc_task_is_waiting(struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* Pairs with finish_task() in the scheduler. */
+	return !smp_load_acquire(&task->on_cpu);
+#else
+	return task != current;
+#endif
+}
+
 int pmc_sample_init(void);
 void pmc_sample_exit(void);
 
@@ -23,6 +39,8 @@ void pmc_sample_overflow(struct pmc_counter *counter, struct pmc_hit *hit,
 			 u64 now_ns);
 void pmc_sample_take(struct pmc_counter *counter, const struct pmc_hit *hit,
 		     u64 now_ns);
+void pmc_sample_waiter(struct pmc_counter *counter, const struct pmc_hit *hit,
+		       unsigned long switches);
 void pmc_sample_lose(struct pmc_counter *counter);
 void pmc_sample_throttled(struct pmc_counter *counter, u64 skipped,
 			  u64 stopped_ns, u64 now_ns);

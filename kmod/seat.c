@@ -114,6 +114,7 @@ void pmc_seats_stop(struct pmc *pmc)
 		pmc_seat_stop(&pmc->seats[i]);
 }
 
+/* They are loaded once the PMC runs. pmc_seats_stop() undoes a failure too. */
 int pmc_seats_start(struct pmc *pmc)
 {
 	unsigned int i;
@@ -121,7 +122,5 @@ int pmc_seats_start(struct pmc *pmc)
 
 	for (i = 0; i < pmc->nr_seats && !err; i++)
 		err = pmc_seat_start(&pmc->seats[i]);
-	if (err)
-		pmc_seats_stop(pmc);
 	return err;
 }

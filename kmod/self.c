@@ -6,6 +6,7 @@
 #include "class/class.h"
 #include "cpu.h"
 #include "device.h"
+#include "group.h"
 #include "owner.h"
 #include "self.h"
 

@@ -8,6 +8,7 @@
 #include "class/class.h"
 #include "cpu.h"
 #include "device.h"
+#include "group.h"
 #include "link.h"
 #include "owner.h"
 #include "row.h"
@@ -176,9 +177,22 @@ static int pmc_link_process(struct pmc *pmc, struct task_struct *process)
 	return pmc_follows_process(pmc, process) ? 0 : -ESRCH;
 }
 
-static int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
-			   bool thread_only, int proof_fd)
+/* The caller holds the task's exec_update_lock, so its exec is yet to come. */
+static void pmc_await_exec(struct pmc *pmc, struct task_struct *task)
 {
+	struct pmc_link *link;
+
+	rcu_read_lock();
+	link = pmc_link_find(pmc, task);
+	if (link)
+		link->awaits_exec = true;
+	rcu_read_unlock();
+}
+
+static int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
+			   enum hwpmc_target_kind kind, int proof_fd)
+{
+	bool thread_only = kind == HWPMC_TARGET_THREAD;
 	bool is_owner = same_thread_group(task, current);
 	int err;
 
@@ -192,6 +206,8 @@ static int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 	if (!err)
 		err = thread_only ? pmc_link_add(pmc, task, true) :
 				    pmc_link_process(pmc, task);
+	if (!err && kind == HWPMC_TARGET_COMMAND)
+		pmc_await_exec(pmc, task);
 	up_read(&task->signal->exec_update_lock);
 	if (err)
 		return err;
@@ -208,7 +224,7 @@ static int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 
 int pmc_attach_owner(struct pmc *pmc)
 {
-	return pmc_attach_task(pmc, current, false, -1);
+	return pmc_attach_task(pmc, current, HWPMC_TARGET_PROCESS, -1);
 }
 
 /* A process whose first thread has exited is reached through another. */
@@ -219,7 +235,7 @@ static struct task_struct *pmc_find_task(const struct hwpmc_target *target)
 	rcu_read_lock();
 	if (target->id)
 		task = pid_task(find_vpid(target->id), PIDTYPE_PID);
-	if (task && target->kind == HWPMC_TARGET_PROCESS) {
+	if (task && target->kind != HWPMC_TARGET_THREAD) {
 		for_each_thread(task, thread) {
 			if (!(task->flags & PF_EXITING))
 				break;
@@ -299,7 +315,7 @@ static int pmc_detach_cgroup(struct pmc *pmc)
 static int pmc_check_target(const struct pmc *pmc,
 			    const struct hwpmc_target *target)
 {
-	if (target->reserved || target->kind > HWPMC_TARGET_CGROUP)
+	if (target->reserved || target->kind > HWPMC_TARGET_COMMAND)
 		return -EINVAL;
 	if (target->kind == HWPMC_TARGET_CGROUP)
 		return 0;
@@ -322,8 +338,7 @@ int pmc_attach_ioctl(struct pmc *pmc, void *argument)
 	task = pmc_find_task(target);
 	if (!task)
 		return -ESRCH;
-	err = pmc_attach_task(pmc, task, target->kind == HWPMC_TARGET_THREAD,
-			      target->fd);
+	err = pmc_attach_task(pmc, task, target->kind, target->fd);
 	put_task_struct(task);
 	return err;
 }

@@ -28,10 +28,16 @@ static void pmc_task_created(void *data, PMC_NEWTASK_PROBE_ARGS)
 	local_irq_save(flags);
 	/* The child is on the thread list. Pairs with pmc_link_add(). */
 	smp_mb();
-	pmc_for_each_link(link, current)
-		if (link->counter.task == current &&
-		    pmc_task_passes_on(link, clone_flags & CLONE_THREAD))
+	pmc_for_each_link(link, current) {
+		struct pmc *pmc = link->counter.pmc;
+
+		if (link->counter.task != current)
+			continue;
+		if (pmc_task_passes_on(link, clone_flags & CLONE_THREAD))
 			pmc_link_inherit(link, child);
+		else if (!(clone_flags & CLONE_THREAD) && pmc_is_running(pmc))
+			atomic_long_inc(&pmc->unmeasured);
+	}
 	pmc_track_fork(child);
 	local_irq_restore(flags);
 }
@@ -65,6 +71,7 @@ static void pmc_task_review_link(struct pmc_link *link, bool secure)
 {
 	struct pmc *pmc = link->counter.pmc;
 
+	link->awaits_exec = false;
 	raw_spin_lock(&pmc_links_lock);
 	/* secure also covers the transitions of security modules. */
 	if (!pmc->privileged &&

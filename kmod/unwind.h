@@ -137,8 +137,9 @@ void pmc_spaces_note_code(struct vm_area_struct *vma, unsigned long start,
 struct pmc_rings;
 
 bool pmc_unwind_walk(struct pmc_rings *rings, struct pmc_rule_cache *cache,
-		     struct pmc_stack *stack, struct pt_regs *regs);
-u16 pmc_unwind_capture(struct pmc_rings *rings, struct pt_regs *regs,
-		       u64 time_ns);
+		     struct pmc_stack *stack, struct task_struct *task,
+		     struct pt_regs *regs);
+u16 pmc_unwind_capture(struct pmc_rings *rings, struct task_struct *task,
+		       struct pt_regs *regs, u64 time_ns);
 
 #endif /* PMC_UNWIND_H */

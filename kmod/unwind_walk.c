@@ -56,16 +56,18 @@ static __always_inline enum hwpmc_walk_result pmc_unwind_rule(void *context,
 }
 
 /**
- * pmc_unwind_walk() - add the callers of the current thread's user code
+ * pmc_unwind_walk() - add the callers of a thread's user code
  * @rings: the owner's
  * @cache: this CPU's, for this level of nesting
  * @stack: gets HWPMC_SAMPLE_CAPTURED if a capture would let the reader go on
- * @regs: the user registers
+ * @task: the thread, whose address space is the current one
+ * @regs: its user registers
  *
  * Return: false if tables do not apply.
  */
 bool pmc_unwind_walk(struct pmc_rings *rings, struct pmc_rule_cache *cache,
-		     struct pmc_stack *stack, struct pt_regs *regs)
+		     struct pmc_stack *stack, struct task_struct *task,
+		     struct pt_regs *regs)
 {
 	struct pmc_walk walk = { .unwind = rings->unwind,
 				 .cache = cache,
@@ -73,7 +75,7 @@ bool pmc_unwind_walk(struct pmc_rings *rings, struct pmc_rule_cache *cache,
 	enum hwpmc_walk_result result = HWPMC_WALK_NO_MAP;
 	struct hwpmc_unwind_state state;
 
-	if (!pmc_unwind_begin(&state, regs))
+	if (!pmc_unwind_begin(&state, task, regs))
 		return false;
 	walk.space = pmc_space_find(rings->unwind, current->mm);
 	if (walk.space && !READ_ONCE(walk.space->stale))
@@ -93,10 +95,11 @@ bool pmc_unwind_walk(struct pmc_rings *rings, struct pmc_rule_cache *cache,
 }
 
 /* The C libraries put a thread's control block at the top of its stack. */
-static unsigned long pmc_capture_bytes(unsigned long sp)
+static unsigned long pmc_capture_bytes(struct task_struct *task,
+				       unsigned long sp)
 {
 	unsigned long bytes = min(current->mm->start_stack - sp,
-				  pmc_unwind_thread_pointer() - sp);
+				  pmc_unwind_thread_pointer(task) - sp);
 
 	if (bytes > PMC_STACK_MAX_BYTES)
 		return PMC_CAPTURE_GUESS_BYTES;
@@ -126,12 +129,12 @@ static bool pmc_capture_piece(struct pmc_ring *ring, u16 capture, u64 time_ns,
 }
 
 /* Writes a capture and returns its number, or 0 if the ring is too full. */
-u16 pmc_unwind_capture(struct pmc_rings *rings, struct pt_regs *regs,
-		       u64 time_ns)
+u16 pmc_unwind_capture(struct pmc_rings *rings, struct task_struct *task,
+		       struct pt_regs *regs, u64 time_ns)
 {
 	unsigned long sp = round_down(user_stack_pointer(regs), 8);
 	unsigned long left =
-		round_up(pmc_capture_bytes(sp), 8) + PMC_UNWIND_RED_ZONE;
+		round_up(pmc_capture_bytes(task, sp), 8) + PMC_UNWIND_RED_ZONE;
 	unsigned long address = sp - PMC_UNWIND_RED_ZONE;
 	struct pmc_ring *ring = this_cpu_ptr(rings->cpus);
 	struct hwpmc_record_registers registers = {
@@ -144,7 +147,7 @@ u16 pmc_unwind_capture(struct pmc_rings *rings, struct pt_regs *regs,
 		return 0;
 	registers.capture = (u16)local_inc_return(&ring->captures) ?:
 				    (u16)local_inc_return(&ring->captures);
-	pmc_unwind_begin(&registers.state, regs);
+	pmc_unwind_begin(&registers.state, task, regs);
 	pmc_record_init(&registers.record, HWPMC_RECORD_REGISTERS,
 			sizeof(registers), time_ns);
 	if (!pmc_ring_write(rings, &registers.record, PMC_RECORD_BULK))

@@ -222,7 +222,7 @@ static int allocate(struct pmc_counter *counter,
 		.mode = mode,
 		.cpu = cpu,
 		.flags = flags_for_module(mode, flags),
-		.value = awaits_period ? event->default_period : count,
+		.value = count,
 	};
 	if (ask_each(counter->spec, event, &counter->allocation))
 		return -1;

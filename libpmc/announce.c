@@ -69,6 +69,8 @@ static int announce_counter(struct pmc_counter *counter)
 	record->event = counter->event;
 	record->flags = counter->flags &
 			~(PMC_F_ATTACHED_TO_OWNER | PMC_F_ATTACH_DONE);
+	if (counter->allocation.flags & HWPMC_F_FREQUENCY)
+		record->flags |= PMC_F_FREQUENCY;
 	record->value = counter->allocation.value;
 	record->module_flags = counter->allocation.flags;
 	record->backend = counter->allocation.backend;

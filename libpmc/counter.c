@@ -103,7 +103,7 @@ static int fail_no_log(const struct pmc_counter *counter)
 		counter->spec);
 }
 
-static int prepare_start(struct pmc_counter *counter)
+int pmc_counter_prepare_start(struct pmc_counter *counter)
 {
 	struct pmc_target self = { HWPMC_TARGET_PROCESS, 0 };
 	bool has_reader = pmc_owner.log ? pmc_owner.is_logging :
@@ -122,12 +122,8 @@ static int prepare_start(struct pmc_counter *counter)
 	return pmc_announce_existing(counter);
 }
 
-static int start(struct pmc_counter *counter)
+int pmc_counter_fail_start(const struct pmc_counter *counter)
 {
-	if (!counter || (!counter->is_inherited && prepare_start(counter)))
-		return -1;
-	if (!pmc_counter_command(counter, HWPMC_IOC_START))
-		return 0;
 	switch (errno) {
 	case ESRCH:
 		return pmc_fail(
@@ -146,18 +142,24 @@ static int start(struct pmc_counter *counter)
 	}
 }
 
+static int start(struct pmc_counter *counter)
+{
+	if (!counter ||
+	    (!counter->is_inherited && pmc_counter_prepare_start(counter)))
+		return -1;
+	return pmc_counter_command(counter, HWPMC_IOC_START) ?
+		       pmc_counter_fail_start(counter) :
+		       0;
+}
+
 int pmc_start(pmc_id_t id)
 {
 	pmc_lock();
 	return pmc_unlock(start(pmc_counter_find(id)));
 }
 
-static int stop(const struct pmc_counter *counter)
+int pmc_counter_fail_stop(const struct pmc_counter *counter)
 {
-	if (!counter)
-		return -1;
-	if (!pmc_counter_command(counter, HWPMC_IOC_STOP))
-		return 0;
 	if (errno == EINVAL)
 		return pmc_fail(EINVAL,
 				"%s was never started; call pmc_start first",
@@ -165,10 +167,30 @@ static int stop(const struct pmc_counter *counter)
 	return pmc_fail_ioctl("stop the PMC");
 }
 
+static int stop(const struct pmc_counter *counter)
+{
+	if (!counter)
+		return -1;
+	return pmc_counter_command(counter, HWPMC_IOC_STOP) ?
+		       pmc_counter_fail_stop(counter) :
+		       0;
+}
+
 int pmc_stop(pmc_id_t id)
 {
 	pmc_lock();
 	return pmc_unlock(stop(pmc_counter_find(id)));
+}
+
+/* The default rate is a frequency, so a sampler can change from one to the other. */
+static int learn_flags(struct pmc_counter *counter)
+{
+	struct hwpmc_status status = { .size = sizeof(status) };
+
+	if (pmc_counter_status(counter, &status))
+		return -1;
+	counter->allocation.flags = status.flags;
+	return 0;
 }
 
 static int set(struct pmc_counter *counter, pmc_value_t value)
@@ -182,7 +204,7 @@ static int set(struct pmc_counter *counter, pmc_value_t value)
 	if (!ioctl(counter->fd, HWPMC_IOC_SET, &request)) {
 		counter->allocation.value = request.value;
 		counter->left_out_target = false;
-		return 0;
+		return pmc_counter_samples(counter) ? learn_flags(counter) : 0;
 	}
 	if (errno == EBUSY)
 		return pmc_fail(

@@ -106,6 +106,11 @@ int pmc_counter_command(const struct pmc_counter *counter,
 			unsigned long request);
 int pmc_counter_status(const struct pmc_counter *counter,
 		       struct hwpmc_status *status);
+/* All that comes before the request to start, such as the snapshot. */
+int pmc_counter_prepare_start(struct pmc_counter *counter);
+/* pmc_fail, for the errno of that request, and of the request to stop. */
+int pmc_counter_fail_start(const struct pmc_counter *counter);
+int pmc_counter_fail_stop(const struct pmc_counter *counter);
 void pmc_counters_after_fork(void);
 
 static inline bool pmc_counter_samples(const struct pmc_counter *counter)

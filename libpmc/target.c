@@ -222,6 +222,9 @@ int pmc_counter_attach(struct pmc_counter *counter, struct pmc_target target)
 	error = attach_task(counter, target);
 	if (error)
 		return fail_attach(counter, target, error);
+	/* From here on, and in the log, a command is a process like any other. */
+	if (target.kind == HWPMC_TARGET_COMMAND)
+		target.kind = HWPMC_TARGET_PROCESS;
 	kept_bytes = pmc_buffer_bytes(&counter->targets);
 	if (note_attach(counter, target) ||
 	    (target.kind == HWPMC_TARGET_PROCESS &&
@@ -260,6 +263,11 @@ static int change_task(int (*change)(struct pmc_counter *, struct pmc_target),
 int pmc_attach(pmc_id_t id, pid_t pid)
 {
 	return change_task(pmc_counter_attach, id, HWPMC_TARGET_PROCESS, pid);
+}
+
+int pmc_attach_command(pmc_id_t id, pid_t pid)
+{
+	return change_task(pmc_counter_attach, id, HWPMC_TARGET_COMMAND, pid);
 }
 
 int pmc_detach(pmc_id_t id, pid_t pid)

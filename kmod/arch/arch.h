@@ -31,6 +31,12 @@ static inline bool pmc_stack_push(struct pmc_stack *stack, u64 address)
 /* Adds the callers of the kernel code that was interrupted. */
 void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs);
 
+/*
+ * Adds the kernel frames of a thread that is off the CPU, and whose stack the caller
+ * keeps alive. If the thread runs meanwhile, they are wrong but do no harm.
+ */
+void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task);
+
 /* Whether the current thread's memory can be read now. */
 bool pmc_arch_user_memory_loaded(struct pt_regs *regs);
 

@@ -42,6 +42,13 @@ void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 		stack->flags |= HWPMC_SAMPLE_BROKEN;
 }
 
+/* The kernel's unwinder is not safe on a stack that may start to move. */
+void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
+{
+	pmc_stack_push(stack, thread_saved_pc(task));
+	stack->flags |= HWPMC_SAMPLE_BROKEN;
+}
+
 /*
  * There is no NMI. But without ASIDs, a context switch changes the tables only
  * after interrupts are back on, so interrupted kernel code may have the old ones.

@@ -14,14 +14,21 @@ struct pmc_frame_record {
 	unsigned long lr;
 };
 
+/* The stacks that a walk may read. */
+struct pmc_stacks {
+	struct task_struct *task;
+	unsigned long
+		interrupted_sp; /* zero for a thread that is off the CPU */
+};
+
 /*
  * Besides the thread's stack, the chain may start on the interrupt stack. Modules
  * cannot ask where that is, but the interrupted stack pointer lies in it.
  */
-static bool pmc_read_kernel(const struct pt_regs *regs, void *copy,
+static bool pmc_read_kernel(const struct pmc_stacks *stacks, void *copy,
 			    unsigned long address, size_t bytes)
 {
-	if (likely(address - (unsigned long)task_stack_page(current) <=
+	if (likely(address - (unsigned long)task_stack_page(stacks->task) <=
 		   THREAD_SIZE - bytes)) {
 		unsigned long *from = (void *)address, *to = copy;
 
@@ -30,7 +37,7 @@ static bool pmc_read_kernel(const struct pt_regs *regs, void *copy,
 			*to++ = READ_ONCE_NOCHECK(*from++);
 		return true;
 	}
-	return address - regs->sp < IRQ_STACK_SIZE &&
+	return address - stacks->interrupted_sp < IRQ_STACK_SIZE &&
 	       !copy_from_kernel_nofault(copy, (void *)address, bytes);
 }
 
@@ -38,33 +45,32 @@ static bool pmc_read_kernel(const struct pt_regs *regs, void *copy,
  * An exception leaves a record inside its pt_regs. Newer kernels leave it empty,
  * and the registers say where the code was.
  */
-static bool pmc_read_exception(const struct pt_regs *regs, unsigned long fp,
+static bool pmc_read_exception(const struct pmc_stacks *stacks,
+			       unsigned long fp,
 			       struct pmc_frame_record *record)
 {
 	unsigned long saved = fp - offsetof(struct pt_regs, stackframe);
 
-	return pmc_read_kernel(regs, &record->fp,
+	return pmc_read_kernel(stacks, &record->fp,
 			       saved + offsetof(struct pt_regs, regs[29]),
 			       sizeof(record->fp)) &&
-	       pmc_read_kernel(regs, &record->lr,
+	       pmc_read_kernel(stacks, &record->lr,
 			       saved + offsetof(struct pt_regs, pc),
 			       sizeof(record->lr));
 }
 
-/*
- * The link register is left out: nothing tells whether it still holds the
- * interrupted function's return address.
- */
-void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
+static __always_inline void pmc_follow_kernel(struct pmc_stack *stack,
+					      const struct pmc_stacks *stacks,
+					      unsigned long fp)
 {
-	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
-	unsigned long fp = regs->regs[29];
+	unsigned long last =
+		(unsigned long)&task_pt_regs(stacks->task)->stackframe;
 	struct pmc_frame_record record;
 
 	while (fp != last) {
 		if (fp % 8 ||
-		    !pmc_read_kernel(regs, &record, fp, sizeof(record)) ||
-		    (!record.lr && !pmc_read_exception(regs, fp, &record)) ||
+		    !pmc_read_kernel(stacks, &record, fp, sizeof(record)) ||
+		    (!record.lr && !pmc_read_exception(stacks, fp, &record)) ||
 		    !is_ttbr1_addr(hwpmc_arm64_strip(record.lr)) ||
 		    record.fp == fp) {
 			stack->flags |= HWPMC_SAMPLE_BROKEN;
@@ -74,6 +80,22 @@ void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 			return;
 		fp = record.fp;
 	}
+}
+
+/*
+ * The link register is left out: nothing tells whether it still holds the
+ * interrupted function's return address.
+ */
+void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
+{
+	pmc_follow_kernel(stack, &(struct pmc_stacks){ current, regs->sp },
+			  regs->regs[29]);
+}
+
+void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
+{
+	pmc_follow_kernel(stack, &(struct pmc_stacks){ task },
+			  thread_saved_fp(task));
 }
 
 /*

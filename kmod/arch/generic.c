@@ -13,6 +13,11 @@ void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 	stack->flags |= HWPMC_SAMPLE_BROKEN;
 }
 
+void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
+{
+	stack->flags |= HWPMC_SAMPLE_BROKEN;
+}
+
 bool pmc_arch_user_memory_loaded(struct pt_regs *regs)
 {
 	return false;

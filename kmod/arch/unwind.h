@@ -16,13 +16,14 @@
 #define pmc_unwind_step	      hwpmc_x86_step
 #define pmc_unwind_rule_valid hwpmc_x86_rule_valid
 
-static inline unsigned long pmc_unwind_thread_pointer(void)
+static inline unsigned long pmc_unwind_thread_pointer(struct task_struct *task)
 {
-	return current->thread.fsbase;
+	return task->thread.fsbase;
 }
 
 /* False for code that the tables do not describe. */
 static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
+				    struct task_struct *task,
 				    struct pt_regs *regs)
 {
 	u64 *reg = state->regs;
@@ -30,7 +31,7 @@ static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
 	state->pc = regs->ip;
 	state->known = 0xffff;
 	/* The instruction after a system call may belong to no function. */
-	state->after_call = regs == task_pt_regs(current) &&
+	state->after_call = regs == task_pt_regs(task) &&
 			    (int)regs->orig_ax >= 0 && regs->cx == regs->ip;
 	*reg++ = regs->ax;
 	*reg++ = regs->dx;
@@ -48,7 +49,7 @@ static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
 	*reg++ = regs->r13;
 	*reg++ = regs->r14;
 	*reg++ = regs->r15;
-	return user_64bit_mode(regs) && !test_thread_flag(TIF_ADDR32);
+	return user_64bit_mode(regs) && !test_tsk_thread_flag(task, TIF_ADDR32);
 }
 #elif defined(CONFIG_ARM64)
 #define PMC_UNWIND_MACHINE    EM_AARCH64
@@ -56,12 +57,14 @@ static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
 #define pmc_unwind_step	      hwpmc_arm64_step
 #define pmc_unwind_rule_valid hwpmc_arm64_rule_valid
 
-static inline unsigned long pmc_unwind_thread_pointer(void)
+static inline unsigned long pmc_unwind_thread_pointer(struct task_struct *task)
 {
-	return read_sysreg(tpidr_el0);
+	return task == current ? read_sysreg(tpidr_el0) :
+				 task->thread.uw.tp_value;
 }
 
 static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
+				    struct task_struct *task,
 				    struct pt_regs *regs)
 {
 	state->pc = regs->pc;
@@ -82,12 +85,13 @@ static inline bool pmc_unwind_rule_valid(u32 rule)
 	return false;
 }
 
-static inline unsigned long pmc_unwind_thread_pointer(void)
+static inline unsigned long pmc_unwind_thread_pointer(struct task_struct *task)
 {
 	return 0;
 }
 
 static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
+				    struct task_struct *task,
 				    struct pt_regs *regs)
 {
 	return false;

@@ -31,11 +31,12 @@ static __always_inline unsigned long pmc_user_address(unsigned long address,
 	return address & array_index_mask_nospec(address, limit);
 }
 
-void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
+static void pmc_unwind_kernel(struct pmc_stack *stack, struct task_struct *task,
+			      struct pt_regs *regs)
 {
 	struct unwind_state state;
 
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
+	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
 
@@ -44,6 +45,16 @@ void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 	}
 	if (unwind_error(&state))
 		stack->flags |= HWPMC_SAMPLE_BROKEN;
+}
+
+void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
+{
+	pmc_unwind_kernel(stack, current, regs);
+}
+
+void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
+{
+	pmc_unwind_kernel(stack, task, NULL);
 }
 
 /*

@@ -9,6 +9,11 @@
  * struct pmc_thread_ops - for PMCs whose threads the kernel follows
  * @sync: make the kernel's counters match the links and the state. Sleeps.
  * @total: the count over all threads. Sleeps.
+ * @hold: keep the kernel's counters from coming and going. Sleeps.
+ * @let_go: undoes @hold.
+ * @refresh: bring the current thread's count up to date. Interrupts off.
+ * @sum: between @hold and @let_go, the count as of the last @refresh. With
+ *	 @starting, the links' own counts go on from here. Does not sleep.
  * @missing: whether a linked thread lacks its counter. Interrupts off.
  * @drop: a thread is unlinked; whether @sync has to follow. Interrupts off.
  * @leave: the current thread is exiting. Interrupts off.
@@ -16,6 +21,10 @@
 struct pmc_thread_ops {
 	int (*sync)(struct pmc *pmc, bool run);
 	u64 (*total)(struct pmc *pmc);
+	void (*hold)(struct pmc *pmc);
+	void (*let_go)(struct pmc *pmc);
+	void (*refresh)(struct pmc *pmc);
+	u64 (*sum)(struct pmc *pmc, bool starting);
 	bool (*missing)(struct pmc *pmc, struct task_struct *task);
 	bool (*drop)(struct pmc *pmc, struct task_struct *task);
 	void (*leave)(struct pmc *pmc);
@@ -118,6 +127,10 @@ void pmc_arm_probe(void);
 void pmc_p5_probe(void);
 void pmc_k7_p6_probe(void);
 void pmc_shared_only_probe(void);
+
+/* soft_wait.c, for PMCs with samples_waits. Under the owner's lock. */
+void pmc_waits_close(struct pmc *pmc);
+int pmc_waits_sample(struct list_head *pmcs);
 
 /* backend.c */
 void pmc_backend_describe(struct hwpmc_info *info);

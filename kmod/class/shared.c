@@ -3,8 +3,7 @@
 #include <linux/slab.h>
 
 #include "class/shared.h"
-#include "ring.h"
-#include "sample.h"
+#include "pace.h"
 
 /**
  * pmc_shared_create() - make and start a kernel counter
@@ -12,7 +11,7 @@
  * @attr: a copy of its attributes
  * @cpu: the CPU, or -1
  * @task: the task, or NULL
- * @left: events until the first sample, if that is not a whole period
+ * @rate: for a sampler, the rate that it starts at
  * @handler: for its overflows
  * @context: for the handler
  *
@@ -20,75 +19,26 @@
  */
 struct perf_event *pmc_shared_create(struct pmc *pmc,
 				     struct perf_event_attr *attr, int cpu,
-				     struct task_struct *task, s64 left,
+				     struct task_struct *task,
+				     struct pmc_rate *rate,
 				     perf_overflow_handler_t handler,
 				     void *context)
 {
 	struct perf_event *event;
+	struct pmc_pace pace;
 
 	if (pmc_is_sampling(pmc)) {
-		attr->sample_period = pmc->period;
-		attr->disabled = !attr->freq && left > 0 && left < pmc->period;
+		pmc_pace_begin(&pace, pmc, rate);
+		attr->sample_period = pace.next;
+		attr->disabled = 1;
 	}
 	event = perf_event_create_kernel_counter(attr, cpu, task, handler,
 						 context);
-	if (!IS_ERR(event) && attr->disabled) {
-		local64_set(&event->hw.period_left, left);
+	if (!IS_ERR(event) && pmc_is_sampling(pmc)) {
+		pmc_shared_set_pace(pmc, event, &pace);
 		perf_event_enable(event);
 	}
 	return event;
-}
-
-/*
- * AMD's counters run on during the handler, and can overflow there. After a
- * throttle the kernel restarts one without reloading it, and it would never
- * interrupt again. Older kernels stop the counter after the handler, newer ones
- * before it.
- */
-static void pmc_shared_reload(struct perf_event *event)
-{
-	bool was_stopped = event->hw.state & PERF_HES_STOPPED;
-
-	if (event->attr.precise_ip)
-		return;
-	event->pmu->stop(event, PERF_EF_UPDATE);
-	local64_set(&event->hw.period_left, event->hw.sample_period);
-	event->pmu->start(event, PERF_EF_RELOAD);
-	if (was_stopped)
-		event->pmu->stop(event, 0);
-}
-
-/*
- * Ends every overflow, sampled or not: the kernel throttles for those that we
- * drop, too. There is no counter if the thread is not a target.
- */
-void pmc_shared_check_throttle(struct pmc_counter *counter,
-			       struct perf_event *event)
-{
-	if (likely(event->hw.interrupts != PMC_PERF_THROTTLED))
-		return;
-	if (counter) {
-		pmc_set_status(counter->pmc, HWPMC_STATUS_THROTTLED);
-		pmc_sample_throttled(counter, 0, TICK_NSEC,
-				     ktime_get_mono_fast_ns());
-	}
-	pmc_shared_reload(event);
-}
-
-void pmc_shared_sample(struct pmc_counter *counter, struct perf_event *event,
-		       struct perf_sample_data *data, struct pt_regs *regs)
-{
-	struct pmc_hit hit = {
-		.regs = regs,
-		.weight = data->period,
-		.ip_only = event->attr.precise_ip,
-	};
-	u64 now_ns = ktime_get_mono_fast_ns();
-
-	this_cpu_inc(pmc_stats.interrupts);
-	if (event->attr.precise_ip && pmc_regs_are_exact(regs))
-		hit.flags |= HWPMC_SAMPLE_PRECISE;
-	pmc_sample_take(counter, &hit, now_ns);
 }
 
 /* Whether the event is in this CPU's registers. Interrupts off. */
@@ -108,19 +58,44 @@ static u64 pmc_shared_value(struct pmc *pmc, struct perf_event *event)
 	return local64_read(&event->count);
 }
 
-static struct perf_event *pmc_shared_event(struct pmc_counter *counter)
+/* The event behind a counter of this CPU or the current thread, or NULL. */
+struct perf_event *pmc_shared_event(struct pmc_counter *counter)
 {
 	if (counter->task)
 		return pmc_shared_event_of(counter->pmc, current);
 	return container_of(counter, struct pmc_seat, counter)->class_data;
 }
 
-/* A CPU's event counts all the time; a seat takes what falls to it. */
+/*
+ * A thread that is being switched in has no event in the registers yet. If its pace
+ * is new, as it is after a fork, its events start from that.
+ */
+static void pmc_shared_load_thread(struct pmc_counter *counter)
+{
+	struct pmc *pmc = counter->pmc;
+	unsigned int pmu;
+
+	counter->pace.is_new = false;
+	if (!pmc_is_sampling(pmc))
+		return;
+	pmc_for_each_core_type(pmu, pmc_shared(pmc)->pmus) {
+		struct perf_event *event =
+			pmc_shared_event_on(pmc, counter->task, pmu);
+
+		if (event &&
+		    READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE)
+			pmc_shared_set_pace(pmc, event, &counter->pace);
+	}
+}
+
+/* A CPU's event never stops. Its value is noted here, and a save adds the rest. */
 static void pmc_shared_load(struct pmc_counter *counter)
 {
 	if (!counter->task)
 		counter->raw = pmc_shared_value(counter->pmc,
 						pmc_shared_event(counter));
+	else if (unlikely(counter->pace.is_new))
+		pmc_shared_load_thread(counter);
 }
 
 /* Adds what an event has counted since the mark. */
@@ -164,7 +139,8 @@ static u64 pmc_shared_read(struct pmc_counter *counter)
 
 static void pmc_shared_save(struct pmc_counter *counter)
 {
-	pmc_shared_read(counter);
+	if (!counter->task || pmc_shared(counter->pmc)->reads_at_switches)
+		pmc_shared_read(counter);
 }
 
 /* The kernel does not carry its counters through a suspend by itself. */
@@ -255,12 +231,15 @@ int pmc_shared_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 	int err = pmc_is_system(pmc) ? 0 :
 				       pmc_shared_use_thread_hook(pmc, request);
 
+	if (!err && pmc_is_sampling(pmc))
+		err = pmc_shared_watch(pmc);
 	if (err)
 		return err;
 	shared = kzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
 	if (!shared)
 		return -ENOMEM;
 	shared->pmc = pmc;
+	shared->reads_at_switches = pmc->follows_switches;
 	shared->understood = event->understood;
 	INIT_LIST_HEAD(&shared->roots);
 	shared->attr = (struct perf_event_attr){
@@ -269,7 +248,6 @@ int pmc_shared_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		.exclude_user = !(pmc->flags & HWPMC_F_USER),
 		.exclude_kernel = !(pmc->flags & HWPMC_F_KERNEL),
 		.exclude_hv = !(pmc->flags & HWPMC_F_KERNEL),
-		.freq = !!(pmc->flags & HWPMC_F_FREQUENCY),
 		.precise_ip = pmc->flags & HWPMC_F_PRECISE ? 2 : 0,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD,
 		/* PEBS then interrupts for each record, so the stack fits it. */

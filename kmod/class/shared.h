@@ -21,6 +21,7 @@ struct pmc_shared {
 	struct perf_event_attr attr; /* all but the code */
 	struct pmc_shared_code codes[HWPMC_CORE_TYPES_MAX]; /* by PMU */
 	bool (*understood)(const struct perf_event *event);
+	bool reads_at_switches; /* to log counts, or to notice an eviction */
 	u32 pmus;
 	u8 pmu_of[HWPMC_CORE_TYPES_MAX];
 	struct pmc *pmc;
@@ -45,16 +46,26 @@ struct perf_event_attr pmc_shared_attr(const struct pmc_shared *shared,
 /* shared.c */
 struct perf_event *pmc_shared_create(struct pmc *pmc,
 				     struct perf_event_attr *attr, int cpu,
-				     struct task_struct *task, s64 left,
+				     struct task_struct *task,
+				     struct pmc_rate *rate,
 				     perf_overflow_handler_t handler,
 				     void *context);
-void pmc_shared_sample(struct pmc_counter *counter, struct perf_event *event,
-		       struct perf_sample_data *data, struct pt_regs *regs);
-void pmc_shared_check_throttle(struct pmc_counter *counter,
-			       struct perf_event *event);
+struct perf_event *pmc_shared_event(struct pmc_counter *counter);
 bool pmc_shared_is_active(const struct perf_event *event);
 void pmc_shared_pause(struct perf_event *event);
 void pmc_shared_unpause(struct perf_event *event);
+
+/* shared_sample.c. With interrupts off, or for an event that is disabled. */
+void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
+			 const struct pmc_pace *pace);
+void pmc_shared_overflow(struct pmc *pmc, struct pmc_rate *rate,
+			 struct pmc_counter *counter, struct perf_event *event,
+			 struct pt_regs *regs);
+void pmc_shared_restart(struct perf_event *event);
+
+/* shared_watch.c */
+int pmc_shared_watch(struct pmc *pmc);
+void pmc_shared_note_overflow(struct perf_event *event);
 
 /* shared_trial.c */
 int pmc_shared_admit(struct pmc_shared *shared);

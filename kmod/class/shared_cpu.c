@@ -7,12 +7,13 @@ static void pmc_shared_seat_overflow(struct perf_event *event,
 				     struct perf_sample_data *data,
 				     struct pt_regs *regs)
 {
-	struct pmc_counter *counter = event->overflow_handler_context;
+	struct pmc_seat *seat = event->overflow_handler_context;
+	struct pmc_counter *counter = &seat->counter;
 
 	/* The kernel's counter goes on while a cgroup's tasks are away. */
-	if (pmc_counter_loaded(counter))
-		pmc_shared_sample(counter, event, data, regs);
-	pmc_shared_check_throttle(counter, event);
+	pmc_shared_overflow(counter->pmc, &seat->rate,
+			    pmc_counter_loaded(counter) ? counter : NULL, event,
+			    regs);
 }
 
 int pmc_shared_open(struct pmc_seat *seat)
@@ -22,9 +23,10 @@ int pmc_shared_open(struct pmc_seat *seat)
 		pmc_shared(counter->pmc), pmc_core_type_of(seat->cpu));
 	struct perf_event *event;
 
+	seat->rate.never_rests = true;
+	seat->rate.sampled_ns = ktime_get_mono_fast_ns();
 	event = pmc_shared_create(counter->pmc, &attr, seat->cpu, NULL,
-				  counter->pace.left, pmc_shared_seat_overflow,
-				  counter);
+				  &seat->rate, pmc_shared_seat_overflow, seat);
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -ENOMEM ? -ENOMEM : -ENOSPC;
 	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR) {
@@ -37,10 +39,6 @@ int pmc_shared_open(struct pmc_seat *seat)
 
 void pmc_shared_close(struct pmc_seat *seat)
 {
-	struct perf_event *event = seat->class_data;
-
-	perf_event_disable(event);
-	seat->counter.pace.left = local64_read(&event->hw.period_left);
-	perf_event_release_kernel(event);
+	perf_event_release_kernel(seat->class_data);
 	seat->class_data = NULL;
 }

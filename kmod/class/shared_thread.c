@@ -32,11 +32,13 @@ static void pmc_shared_thread_overflow(struct perf_event *event,
 				       struct pt_regs *regs)
 {
 	struct pmc_root *root = event->overflow_handler_context;
-	struct pmc_link *link = pmc_link_find(root->pmc, current);
+	struct pmc *pmc = root->pmc;
+	/* The kernel's counters run from before a start until after a stop. */
+	struct pmc_link *link =
+		pmc_is_running(pmc) ? pmc_link_find(pmc, current) : NULL;
 
-	if (link)
-		pmc_shared_sample(&link->counter, event, data, regs);
-	pmc_shared_check_throttle(link ? &link->counter : NULL, event);
+	pmc_shared_overflow(pmc, this_cpu_ptr(pmc->rates),
+			    link ? &link->counter : NULL, event, regs);
 }
 
 static struct pmc_root *pmc_root_of(const struct perf_event *event)
@@ -217,29 +219,66 @@ static u64 pmc_shared_total(struct pmc *pmc)
 	return total;
 }
 
-static bool pmc_shared_has_period(const struct pmc *pmc)
+/* An heir joins its root's list, and leaves its count there, under this mutex. */
+static void pmc_shared_hold(struct pmc *pmc)
 {
-	return pmc_is_sampling(pmc) && !(pmc->flags & HWPMC_F_FREQUENCY);
+	struct pmc_root *root;
+
+	list_for_each_entry(root, &pmc_shared(pmc)->roots, node)
+		mutex_lock_nest_lock(&root->event->child_mutex,
+				     &pmc->owner->lock);
+}
+
+static void pmc_shared_let_go(struct pmc *pmc)
+{
+	struct pmc_root *root;
+
+	list_for_each_entry(root, &pmc_shared(pmc)->roots, node)
+		mutex_unlock(&root->event->child_mutex);
+}
+
+static void pmc_shared_refresh(struct pmc *pmc)
+{
+	struct perf_event *event = pmc_shared_event_of(pmc, current);
+
+	if (event && pmc_shared_is_active(event))
+		event->pmu->read(event);
+}
+
+static u64 pmc_shared_peek(struct pmc *pmc, struct perf_event *event,
+			   bool starting)
+{
+	u64 value = local64_read(&event->count);
+
+	pmc_shared_check_eviction(pmc, event);
+	/* This is the mark of pmc_shared_read(). No link is loaded yet. */
+	if (starting && !pmc_is_sampling(pmc))
+		event->hw.freq_count_stamp = value;
+	return value;
+}
+
+static u64 pmc_shared_sum(struct pmc *pmc, bool starting)
+{
+	u64 total = pmc_shared(pmc)->released_events;
+	struct perf_event *heir;
+	struct pmc_root *root;
+
+	list_for_each_entry(root, &pmc_shared(pmc)->roots, node) {
+		total += pmc_shared_peek(pmc, root->event, starting) +
+			 atomic64_read(&root->event->child_count);
+		list_for_each_entry(heir, &root->event->child_list, child_list)
+			total += pmc_shared_peek(pmc, heir, starting);
+	}
+	return total;
 }
 
 static void pmc_root_release(struct pmc_root *root)
 {
 	struct pmc *pmc = root->pmc;
-	struct pmc_link *link;
 
-	/* Or it could overflow once more, for events that the count lacks. */
-	if (pmc_is_sampling(pmc))
-		perf_event_disable(root->event);
-	pmc_shared(pmc)->released_events += pmc_root_read(root);
-	/* Many short runs should sample as one long one does. */
-	rcu_read_lock();
-	link = pmc_link_find(pmc, root->event->hw.target);
-	if (link && pmc_shared_has_period(pmc))
-		link->counter.pace.left -=
-			pmc->period -
-			local64_read(&root->event->hw.period_left);
-	rcu_read_unlock();
-
+	/* After a stop, the count has been taken already. */
+	if (pmc_is_running(pmc))
+		pmc_shared(pmc)->released_events += pmc_root_read(root);
 	perf_event_release_kernel(root->event);
 	list_del(&root->node);
 	pmc_budget_uncharge(pmc->owner, PMC_ROOT_BYTES);
@@ -253,7 +292,7 @@ static bool pmc_root_extinct(const struct pmc_root *root)
 }
 
 static int pmc_root_create(struct pmc *pmc, struct task_struct *task,
-			   unsigned int pmu, bool thread_only, s64 left)
+			   unsigned int pmu, bool thread_only)
 {
 	struct perf_event_attr attr = pmc_shared_attr(pmc_shared(pmc), pmu);
 	bool descendants = pmc->flags & HWPMC_F_DESCENDANTS;
@@ -272,8 +311,10 @@ static int pmc_root_create(struct pmc *pmc, struct task_struct *task,
 	root->pmu = pmu;
 	attr.inherit = descendants || !thread_only;
 	attr.inherit_thread = !descendants && !thread_only;
-	root->event = pmc_shared_create(pmc, &attr, -1, task, left,
-					pmc_shared_thread_overflow, root);
+	root->event =
+		pmc_shared_create(pmc, &attr, -1, task,
+				  pmc->rates ? raw_cpu_ptr(pmc->rates) : NULL,
+				  pmc_shared_thread_overflow, root);
 	err = PTR_ERR_OR_ZERO(root->event);
 	if (err)
 		goto free_root;
@@ -287,30 +328,12 @@ uncharge:
 	return err == -ENOMEM || err == -ESRCH ? err : -ENOSPC;
 }
 
-/*
- * The events that a thread's earlier roots counted towards its next sample go
- * to the root for the CPU that it is on. Returns how many are left, or zero.
- */
-static s64 pmc_shared_hand_over(struct pmc_link *link, unsigned int pmu)
-{
-	struct pmc_counter *counter = &link->counter;
-	const struct pmc_shared *shared = pmc_shared(counter->pmc);
-	unsigned int type = pmc_core_type_of(task_cpu(counter->task));
-	s64 left = max_t(s64, counter->pace.left, 1);
-
-	if (!pmc_shared_has_period(counter->pmc) || shared->pmu_of[type] != pmu)
-		return 0;
-	counter->pace.left += counter->pmc->period - left;
-	return left;
-}
-
 /* Returns 1 if the thread's counter was missing, 0, or a negative errno. */
 static int pmc_shared_equip(struct pmc *pmc, struct task_struct *task,
 			    unsigned int pmu)
 {
 	bool missing = false, present = false, thread_only = false;
 	struct pmc_link *link;
-	s64 left = 0;
 	int err;
 
 	local_irq_disable();
@@ -319,13 +342,11 @@ static int pmc_shared_equip(struct pmc *pmc, struct task_struct *task,
 		missing = pmc_shared_lacks(pmc, task, pmu);
 		present = pmc_shared_event_on(pmc, task, pmu);
 		thread_only = link->thread_only;
-		if (!present)
-			left = pmc_shared_hand_over(link, pmu);
 	}
 	local_irq_enable();
 	/* One that is there but stale is replaced in the next round. */
 	err = missing && !present ?
-		      pmc_root_create(pmc, task, pmu, thread_only, left) :
+		      pmc_root_create(pmc, task, pmu, thread_only) :
 		      0;
 	if (err)
 		return err == -ESRCH ? 0 : err;
@@ -384,6 +405,10 @@ static int pmc_shared_sync(struct pmc *pmc, bool run)
 const struct pmc_thread_ops pmc_shared_thread_ops = {
 	.sync = pmc_shared_sync,
 	.total = pmc_shared_total,
+	.hold = pmc_shared_hold,
+	.let_go = pmc_shared_let_go,
+	.refresh = pmc_shared_refresh,
+	.sum = pmc_shared_sum,
 	.missing = pmc_shared_missing,
 	.drop = pmc_shared_drop,
 	.leave = pmc_shared_leave,

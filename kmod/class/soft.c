@@ -58,6 +58,9 @@ static void pmc_soft_step(struct pmc_soft_cpu *cpu, struct pmc_counter *counter,
 {
 	struct pmc_hit hit = *where;
 
+	if (counter->pmc->samples_waits &&
+	    !pmc_wait_admit(counter, pmc_switch_last_wait(), &hit))
+		return;
 	/* Sampling has set off an event, or an NMI has. */
 	if (cpu->sampling) {
 		if (counter->pace.span == 1)
@@ -91,7 +94,7 @@ void pmc_soft_hit(u32 id, unsigned int whom, const struct pmc_hit *hit)
 
 		if (pmc->config != id || !pmc_soft_level_matches(pmc, hit))
 			continue;
-		if (whom & PMC_SOFT_COUNTERS)
+		if (whom & PMC_SOFT_COUNTERS && !READ_ONCE(pmc->closing))
 			local64_inc(&counter->count);
 		if (whom & PMC_SOFT_SAMPLERS && pmc_is_sampling(pmc))
 			pmc_soft_step(cpu, counter, hit);
@@ -140,7 +143,13 @@ static int pmc_soft_check(struct pmc *pmc, struct hwpmc_allocate *request)
 	if (pmc->flags & HWPMC_F_IRQOFF)
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_NMI);
 	pmc->min_period = 1;
-	pmc->default_period = event.default_period;
+	/*
+	 * A clock has a rate of its own, and each wait has a weight of its own.
+	 * Any other event that would be sampled each time can come too often.
+	 */
+	if (event.rate_hz || event.default_period > 1 ||
+	    pmc->config == HWPMC_SOFT_SCHED_SWITCH)
+		pmc->default_period = event.default_period;
 	if (event.flags & HWPMC_SOFT_F_USER)
 		return 0;
 	return pmc_access_need_kernel(pmc, request);

@@ -18,6 +18,15 @@ struct pmc_soft_event {
 	int (*use)(struct pmc *pmc, struct hwpmc_allocate *request);
 };
 
+/* A thread's time off the CPU. */
+struct pmc_wait {
+	u64 from_ns; /* zero if it began before any sampler was watching */
+	u64 to_ns;
+	unsigned long switches; /* the thread's, for a wait that goes on */
+	bool preempted;
+	bool is_unknown; /* its beginning could not be noted */
+};
+
 /* soft_registry.c. These sleep. The copy's strings may not be used. */
 int pmc_soft_event_describe(struct hwpmc_soft_event *info);
 bool pmc_soft_event_get(u64 id, struct pmc_soft_event *copy);
@@ -45,5 +54,11 @@ int pmc_soft_use_interrupts(struct pmc *pmc, struct hwpmc_allocate *request);
 
 /* soft_switch.c */
 int pmc_soft_use_switches(struct pmc *pmc, struct hwpmc_allocate *request);
+const struct pmc_wait *pmc_switch_last_wait(void);
+bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait);
+
+/* soft_wait.c. Interrupts off. */
+bool pmc_wait_admit(struct pmc_counter *counter, const struct pmc_wait *wait,
+		    struct pmc_hit *hit);
 
 #endif /* PMC_SOFT_H */

@@ -62,11 +62,45 @@ static ktime_t pmc_clock_expiry(const struct pmc_clock *clock)
 					 pmc_clock_tick_ns(counter->pmc);
 }
 
+/*
+ * A sample that falls in the wrong mode is dropped with its weight. So where the
+ * mode matters, the samples are all that is known of the count.
+ */
+static void pmc_clock_sample(struct pmc_clock *clock, struct pt_regs *regs,
+			     u64 now_ns)
+{
+	struct pmc_counter *counter = clock->counter;
+	const struct pmc *pmc = counter->pmc;
+	struct pmc_hit hit = { .regs = regs };
+	u32 tick_ns = pmc_clock_tick_ns(pmc);
+	u64 skipped;
+
+	if (regs) {
+		this_cpu_inc(pmc_stats.interrupts);
+		pmc_sample_overflow(counter, &hit, now_ns);
+	} else {
+		pmc_pace_advance(counter, now_ns, &skipped);
+	}
+	if (pmc_clock_filters(pmc))
+		local64_add(hit.weight, &counter->count);
+	/*
+	 * Unless the owner has chosen the period, the ticks move by up to half of
+	 * one either way, so that they cannot keep in step with a loop or a timer.
+	 */
+	if (pmc->has_default_rate || pmc->flags & HWPMC_F_FREQUENCY) {
+		u32 random = pmc_rate_random(counter->pace.rate, now_ns);
+
+		clock->since_ns += reciprocal_scale(random, tick_ns);
+		clock->since_ns -= tick_ns / 2;
+	}
+	pmc_pace_throttle(counter, now_ns, 0);
+}
+
 static enum hrtimer_restart pmc_clock_fire(struct hrtimer *timer)
 {
 	struct pmc_clock *clock = container_of(timer, struct pmc_clock, timer);
-	struct pmc_hit hit = { .regs = get_irq_regs() };
 	struct pmc_counter *counter = clock->counter;
+	struct pt_regs *regs = get_irq_regs();
 	const struct pmc *pmc;
 	u64 now_ns = ktime_get_mono_fast_ns(), ticks;
 
@@ -75,17 +109,15 @@ static enum hrtimer_restart pmc_clock_fire(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 	pmc = counter->pmc;
 	ticks = pmc_clock_advance(clock, now_ns);
+	if (regs &&
+	    !(pmc->flags & (user_mode(regs) ? HWPMC_F_USER : HWPMC_F_KERNEL)))
+		regs = NULL;
 
-	if (hit.regs && pmc->flags & (user_mode(hit.regs) ? HWPMC_F_USER :
-							    HWPMC_F_KERNEL)) {
+	if (pmc_is_sampling(pmc) ? !pmc_clock_filters(pmc) : !!regs)
 		local64_add(ticks, &counter->count);
-		counter->pace.left -= ticks;
-		if (pmc_is_sampling(pmc) && counter->pace.left <= 0) {
-			this_cpu_inc(pmc_stats.interrupts);
-			pmc_sample_overflow(counter, &hit, now_ns);
-			pmc_pace_throttle(counter, now_ns, 0);
-		}
-	}
+	counter->pace.left -= ticks;
+	if (pmc_is_sampling(pmc) && counter->pace.left <= 0)
+		pmc_clock_sample(clock, regs, now_ns);
 	hrtimer_set_expires(timer, pmc_clock_expiry(clock));
 	return HRTIMER_RESTART;
 }
@@ -94,6 +126,12 @@ static void pmc_clock_load(struct pmc_counter *counter)
 {
 	struct pmc_clock *clock = pmc_clock_of(counter);
 
+	/* A thread that is shorter than a tick has its chance of one. */
+	if (unlikely(counter->pace.is_new)) {
+		counter->pace.is_new = false;
+		counter->raw = reciprocal_scale(
+			counter->pace.lead, pmc_clock_tick_ns(counter->pmc));
+	}
 	clock->counter = counter;
 	clock->since_ns = ktime_get_mono_fast_ns() - counter->raw;
 	if (pmc_clock_interrupts(counter->pmc))
@@ -118,14 +156,13 @@ static u64 pmc_clock_read(struct pmc_counter *counter)
 static void pmc_clock_save(struct pmc_counter *counter)
 {
 	struct pmc_clock *clock = pmc_clock_of(counter);
-	u64 now_ns;
 
 	/* It cannot be running: it is pinned here, and interrupts are off. */
 	if (pmc_clock_interrupts(counter->pmc))
 		hrtimer_try_to_cancel(&clock->timer);
 	pmc_clock_read(counter);
-	now_ns = ktime_get_mono_fast_ns();
-	counter->raw = now_ns - min(now_ns, clock->since_ns);
+	/* This wraps round if the last tick was moved to after now. */
+	counter->raw = ktime_get_mono_fast_ns() - clock->since_ns;
 	clock->counter = NULL;
 }
 

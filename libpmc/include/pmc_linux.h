@@ -39,6 +39,25 @@ const char *pmc_describe_backend_reason(enum hwpmc_backend_reason reason);
 /* What one HWPMC_STATUS_* bit means for the numbers, and what to do. */
 const char *pmc_describe_status(uint32_t bit);
 
+/* One of the PMCs that a single request starts, stops or reads. */
+struct pmc_member {
+	pmc_id_t id;
+	int error; /* out: the errno, if the call failed because of this PMC */
+	pmc_value_t value; /* out, from a read */
+};
+
+/*
+ * As pmc_start, pmc_stop and pmc_read, but at one moment, which *time_ns gives by
+ * CLOCK_MONOTONIC unless that is NULL. They start or stop all of the PMCs or none.
+ */
+int pmc_group_start(struct pmc_member *members, size_t count,
+		    uint64_t *time_ns);
+int pmc_group_stop(struct pmc_member *members, size_t count, uint64_t *time_ns);
+int pmc_group_read(struct pmc_member *members, size_t count, uint64_t *time_ns);
+
+/* pmc_attach, for a child that is held before its exec: that wait is left out. */
+int pmc_attach_command(pmc_id_t id, pid_t pid);
+
 /* Other kinds of target. path is a directory in a cgroup2 mount. */
 int pmc_attach_thread(pmc_id_t id, pid_t tid);
 int pmc_detach_thread(pmc_id_t id, pid_t tid);

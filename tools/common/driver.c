@@ -51,14 +51,41 @@ struct hwpmc_status driver_status(pmc_id_t id)
 	return status;
 }
 
-bool driver_read(pmc_id_t id, uint64_t *count)
+size_t driver_drop_failed(struct pmc_member *members, size_t count)
 {
-	if (!pmc_read(id, count))
-		return !(driver_status(id).status &
-			 (HWPMC_STATUS_GAP | HWPMC_STATUS_DENIED));
-	if (errno != EIO)
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!members[i].error)
+			members[kept++] = members[i];
+	if (kept == count)
 		driver_die();
-	return false;
+	return kept;
+}
+
+uint64_t driver_stop(struct pmc_member *members, size_t count)
+{
+	uint64_t time_ns = monotonic_ns();
+
+	/* It fails only for a PMC that is not counting anyway. */
+	while (count && pmc_group_stop(members, count, &time_ns))
+		count = driver_drop_failed(members, count);
+	return time_ns;
+}
+
+uint64_t driver_read(struct pmc_member *members, size_t count)
+{
+	uint64_t time_ns = monotonic_ns();
+
+	if (count && pmc_group_read(members, count, &time_ns) && errno != EIO)
+		driver_die();
+	return time_ns;
+}
+
+bool driver_is_complete(const struct pmc_member *member)
+{
+	return !member->error && !(driver_status(member->id).status &
+				   (HWPMC_STATUS_GAP | HWPMC_STATUS_DENIED));
 }
 
 bool driver_forced_user_mode(pmc_id_t id, const char *spec)

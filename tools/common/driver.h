@@ -16,8 +16,14 @@ bool driver_needs_shared(const char *spec);
 
 struct hwpmc_allocate driver_allocation(pmc_id_t id);
 struct hwpmc_status driver_status(pmc_id_t id);
-/* False if the count is short. */
-bool driver_read(pmc_id_t id, uint64_t *count);
+
+/* After a group's call has failed: takes out the cause, and returns the rest. */
+size_t driver_drop_failed(struct pmc_member *members, size_t count);
+/* Both return the moment, and take an empty group. */
+uint64_t driver_stop(struct pmc_member *members, size_t count);
+uint64_t driver_read(struct pmc_member *members, size_t count);
+/* After a read: false if the count is short. */
+bool driver_is_complete(const struct pmc_member *member);
 
 /* Whether an event with neither usr nor os got user mode alone. */
 bool driver_forced_user_mode(pmc_id_t id, const char *spec);

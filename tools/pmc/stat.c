@@ -147,12 +147,13 @@ static void print_so_far(struct stat_run *run, uint64_t elapsed_ns)
 {
 	struct stat_results now = { .user_only = run->results.user_only };
 
+	stat_counters_read(&run->results);
 	for_each_stat_event(event, &run->results) {
 		struct stat_event *copy = APPEND(now.events, now.nr_events);
 
 		*copy = *event;
 		copy->series = (struct series){ 0 };
-		series_add(&copy->series, stat_event_read(copy));
+		series_add(&copy->series, copy->count);
 	}
 	series_add(&now.usage[USAGE_REAL_NS], elapsed_ns);
 	stat_print(run->out, run->format, &now);

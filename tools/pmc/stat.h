@@ -34,6 +34,7 @@ struct stat_event {
 	enum stat_role role;
 	pmc_id_t *ids; /* during a run: one, or one a CPU */
 	size_t nr_ids;
+	uint64_t count; /* their sum, as last read */
 	char *left_out; /* why, or NULL */
 	bool incomplete;
 	struct series series;
@@ -73,7 +74,8 @@ void stat_print(FILE *out, enum stat_format format,
 void stat_counters_open(struct stat_results *results, pid_t pid);
 void stat_counters_start(struct stat_results *results);
 void stat_counters_stop(struct stat_results *results);
-uint64_t stat_event_read(struct stat_event *event);
+/* Sets each event's count. */
+void stat_counters_read(struct stat_results *results);
 /* Adds the counts to the results, and frees the PMCs. */
 void stat_counters_close(struct stat_results *results);
 

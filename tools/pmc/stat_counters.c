@@ -73,43 +73,78 @@ void stat_counters_open(struct stat_results *results, pid_t pid)
 		open_event(results, event, pid);
 }
 
-void stat_counters_start(struct stat_results *results)
+/* All the PMCs, event by event. */
+static struct pmc_member *members_of(const struct stat_results *results,
+				     size_t *count)
+{
+	struct pmc_member *members = NULL;
+
+	*count = 0;
+	for_each_stat_event(event, results)
+		for (size_t i = 0; i < event->nr_ids; i++)
+			*APPEND(members, *count) =
+				(struct pmc_member){ .id = event->ids[i] };
+	return members;
+}
+
+static struct stat_event *find_failed(struct stat_results *results,
+				      const struct pmc_member *member)
 {
 	for_each_stat_event(event, results)
 		for (size_t i = 0; i < event->nr_ids; i++)
-			if (pmc_start(event->ids[i]))
-				leave_out(event);
+			if (member++->error)
+				return event;
+	driver_die();
+}
+
+void stat_counters_start(struct stat_results *results)
+{
+	for (bool started = false; !started;) {
+		size_t count;
+		struct pmc_member *members = members_of(results, &count);
+
+		started = !count || !pmc_group_start(members, count, NULL);
+		if (!started)
+			leave_out(find_failed(results, members));
+		free(members);
+	}
 }
 
 void stat_counters_stop(struct stat_results *results)
 {
-	for_each_stat_event(event, results)
-		for (size_t i = 0; i < event->nr_ids; i++)
-			pmc_stop(event->ids[i]);
+	size_t count;
+	struct pmc_member *members = members_of(results, &count);
+
+	driver_stop(members, count);
+	free(members);
 }
 
-uint64_t stat_event_read(struct stat_event *event)
+void stat_counters_read(struct stat_results *results)
 {
-	uint64_t total = 0;
+	size_t count;
+	struct pmc_member *members = members_of(results, &count);
+	const struct pmc_member *member = members;
 
-	for (size_t i = 0; i < event->nr_ids; i++) {
-		uint64_t count = 0;
-
-		if (!driver_read(event->ids[i], &count))
-			event->incomplete = true;
-		total += count;
+	driver_read(members, count);
+	for_each_stat_event(event, results) {
+		event->count = 0;
+		for (size_t i = 0; i < event->nr_ids; i++, member++) {
+			event->count += member->value;
+			event->incomplete |= !driver_is_complete(member);
+		}
 	}
-	return total;
+	free(members);
 }
 
 void stat_counters_close(struct stat_results *results)
 {
+	stat_counters_read(results);
 	for_each_stat_event(event, results) {
 		uint32_t told = 0;
 
 		if (event->left_out)
 			continue;
-		series_add(&event->series, stat_event_read(event));
+		series_add(&event->series, event->count);
 		for (size_t i = 0; i < event->nr_ids; i++)
 			told |= driver_tell_status(event->ids[i], event->label,
 						   told);

@@ -139,36 +139,61 @@ void counters_allocate(struct counters *counters, const struct options *options)
 	counters->count = kept;
 }
 
-void counters_start(struct counters *counters)
+static struct pmc_member *members_of(const struct counters *counters)
 {
-	if (counters->running)
-		return;
+	struct pmc_member *members =
+		must(calloc(counters->count, sizeof(*members)));
+
+	for (size_t i = 0; i < counters->count; i++)
+		members[i].id = counters->list[i].id;
+	return members;
+}
+
+uint64_t counters_start(struct counters *counters)
+{
+	struct pmc_member *members = members_of(counters);
+	uint64_t time_ns = monotonic_ns();
+	size_t count = counters->count;
+
 	/* ESRCH: the targets ended during a pause, and the run is about to. */
-	for_each_counter(counter, counters)
-		if (pmc_start(counter->id) && errno != ESRCH)
+	while (count && pmc_group_start(members, count, &time_ns)) {
+		if (errno != ESRCH)
 			driver_die();
+		count = driver_drop_failed(members, count);
+	}
+	free(members);
 	counters->running = true;
+	return time_ns;
 }
 
 void counters_stop(struct counters *counters)
 {
+	struct pmc_member *members;
+
 	if (!counters->running)
 		return;
-	/* It fails only for a PMC that is not counting anyway. */
-	for_each_counter(counter, counters)
-		pmc_stop(counter->id);
+	members = members_of(counters);
+	counters->stopped_ns = driver_stop(members, counters->count);
+	free(members);
 	counters->running = false;
 }
 
-void counters_read(struct counters *counters)
+uint64_t counters_read(struct counters *counters)
 {
-	for_each_counter(counter, counters) {
+	struct pmc_member *members = members_of(counters);
+	uint64_t time_ns = driver_read(members, counters->count);
+
+	for (size_t i = 0; i < counters->count; i++) {
+		struct counter *counter = &counters->list[i];
+
 		if (!PMC_IS_COUNTING_MODE(counter->event->mode))
 			continue;
 		counter->previous = counter->count;
-		if (!driver_read(counter->id, &counter->count))
-			counter->incomplete = true;
+		counter->count = members[i].value;
+		counter->incomplete |= !driver_is_complete(&members[i]);
 	}
+	free(members);
+	return time_ns;
 }
 
 bool counters_lost_targets(const struct counters *counters)

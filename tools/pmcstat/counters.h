@@ -20,6 +20,7 @@ struct counters {
 	struct counter *list; /* by option, then by CPU */
 	size_t count;
 	bool running, told_user_only;
+	uint64_t stopped_ns; /* the latest time that they stopped, or 0 */
 };
 
 #define for_each_counter(counter, counters)              \
@@ -28,9 +29,10 @@ struct counters {
 
 void counters_allocate(struct counters *counters,
 		       const struct options *options);
-void counters_start(struct counters *counters);
+/* Each acts on all the PMCs at one moment; two return when that was. */
+uint64_t counters_start(struct counters *counters);
 void counters_stop(struct counters *counters);
-void counters_read(struct counters *counters);
+uint64_t counters_read(struct counters *counters);
 bool counters_lost_targets(const struct counters *counters);
 
 /* These write to standard error. The second repeats nothing. */

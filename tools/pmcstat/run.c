@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "children.h"
 #include "common/driver.h"
 #include "common/plugin.h"
 #include "common/signals.h"
@@ -23,11 +25,15 @@ struct run {
 	struct command command;
 	struct counters counters;
 	struct targets targets;
+	struct children children;
+	uint64_t unmeasured; /* descendants of the targets */
 	struct rows rows;
 	const struct log_calls *logs;
 	struct recording *recording; /* or NULL */
 
+	bool has_begun; /* the PMCs have been started */
 	uint64_t zero_ns; /* when measuring began, or is due to */
+	uint64_t paused_ns; /* when the PMCs last stopped before the end */
 	/* What is due when; NEVER if it is not. */
 	uint64_t start_ns, row_ns, end_ns;
 };
@@ -99,14 +105,18 @@ static void set_clock(struct run *run, uint64_t zero_ns)
 		run->end_ns = zero_ns + options->duration_ns;
 }
 
+/* Getting the PMCs ready can take long, and is no part of the run. */
 static void resume(struct run *run)
 {
-	uint64_t now_ns = monotonic_ns();
+	uint64_t start_ns;
 
-	if (now_ns < run->zero_ns)
-		set_clock(run, now_ns);
+	if (!run->has_begun)
+		children_find(&run->children, &run->targets, &run->counters);
+	start_ns = counters_start(&run->counters);
+	if (!run->has_begun)
+		set_clock(run, start_ns);
+	run->has_begun = true;
 	run->start_ns = NEVER;
-	counters_start(&run->counters);
 }
 
 static void begin(struct run *run)
@@ -123,9 +133,10 @@ static void begin(struct run *run)
 
 static bool print_row(struct run *run, bool last)
 {
-	uint64_t now_ns = monotonic_ns();
+	uint64_t now_ns = counters_read(&run->counters);
 
-	counters_read(&run->counters);
+	if (last && run->counters.stopped_ns > run->paused_ns)
+		now_ns = run->counters.stopped_ns;
 	return rows_print(&run->rows,
 			  now_ns > run->zero_ns ? now_ns - run->zero_ns : 0,
 			  last);
@@ -136,11 +147,8 @@ static enum ending on_time(struct run *run)
 	const uint64_t now_ns = monotonic_ns();
 	const uint64_t interval_ns = run->options->interval_ns;
 
-	/* A late start must not shorten the run. */
-	if (now_ns >= run->start_ns) {
-		set_clock(run, now_ns);
+	if (now_ns >= run->start_ns)
 		resume(run);
-	}
 	if (now_ns >= run->end_ns)
 		return ENDED_BY_TIME;
 	if (now_ns < run->row_ns)
@@ -193,7 +201,9 @@ static enum ending measure(struct run *run)
 
 		ending = number ? on_signal(run, number) : on_time(run);
 	}
+	run->paused_ns = run->counters.stopped_ns;
 	counters_stop(&run->counters);
+	run->unmeasured = children_unmeasured(&run->children, &run->counters);
 	if (ending == ENDED_BY_SIGNAL)
 		signals_forward(&run->signals, &run->command);
 	else if (ending == ENDED_BY_TIME && run->command.pid)
@@ -210,6 +220,10 @@ static void tell_limits(struct run *run)
 	if (!options->verbosity)
 		return;
 	options_warn_late(options);
+	if (run->unmeasured)
+		warning("%" PRIu64
+			" child process%s ran unmeasured; put -d before the events to include descendants",
+			run->unmeasured, run->unmeasured == 1 ? "" : "es");
 	counters_tell_periods(&run->counters);
 	if (run->recording && !options_analyse(options))
 		counters_tell_losses(&run->counters);

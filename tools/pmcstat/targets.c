@@ -157,7 +157,7 @@ void targets_attach(struct targets *targets, const struct options *options,
 				   options->tids[i]);
 	/* Beside --tid or --cgroup, the command only sets the run's length. */
 	if (command && !options->nr_tids)
-		error = attach_all(counters, pmc_attach, command);
+		error = attach_all(counters, pmc_attach_command, command);
 	if (error)
 		cannot_attach(error);
 }

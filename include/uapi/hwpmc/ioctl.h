@@ -22,7 +22,7 @@
 #define HWPMC_DEVICE "/dev/pmc"
 
 /* Major in bits 31-16, minor in 15-0. The minor grows with each addition. */
-#define HWPMC_ABI_VERSION 0x00010000U
+#define HWPMC_ABI_VERSION 0x00010001U
 
 #define HWPMC_CPU_ANY 0xffffffffU
 
@@ -165,7 +165,7 @@ struct hwpmc_allocate {
 	__u32 class_id; /* enum hwpmc_class */
 	__u32 mode; /* enum hwpmc_mode */
 	__u32 cpu; /* HWPMC_CPU_ANY exactly in the process modes */
-	__u32 flags; /* in; out with USER and KERNEL as they apply */
+	__u32 flags; /* in; out with USER, KERNEL and FREQUENCY as they apply */
 	__u32 counter_mask; /* the class's counters that may serve; 0: any */
 	__aligned_u64 config; /* see class.h */
 	__aligned_u64 config1;
@@ -190,17 +190,49 @@ struct hwpmc_allocate {
  * kernel has no counter for it now. EPERM: it measures the kernel, which has
  * been locked down since.
  *
- * HWPMC_IOC_STOP: EINVAL if it was never started.
+ * HWPMC_IOC_STOP: EINVAL if it was never started. No sample is taken after it
+ * returns. A sampler of HWPMC_SOFT_SCHED_SWITCH first samples the threads that
+ * are waiting. Where those need more room than the rings have, the call waits for
+ * the reader, unless that makes no room for two seconds.
  */
 struct hwpmc_handle {
 	__u32 size;
 	__u32 handle;
 };
 
+enum hwpmc_group_action {
+	HWPMC_GROUP_START = 0,
+	HWPMC_GROUP_STOP = 1,
+	HWPMC_GROUP_READ = 2,
+};
+
+struct hwpmc_member {
+	__u32 handle;
+	__u32 status; /* out, from a read: HWPMC_STATUS_* */
+	__aligned_u64 value; /* likewise: the count */
+};
+
+/*
+ * HWPMC_IOC_GROUP: start, stop or read several PMCs at one moment, so that their
+ * counts cover the same time. The errors are those of the requests for one PMC,
+ * and EINVAL for a handle that comes twice. After an error no PMC has started or
+ * stopped, and `failed` is the index of the member concerned, or else nr_members.
+ */
+struct hwpmc_group {
+	__u32 size;
+	__u32 action; /* enum hwpmc_group_action */
+	__aligned_u64 members; /* struct hwpmc_member[nr_members] */
+	__u32 nr_members; /* at least one */
+	__u32 failed; /* out */
+	__aligned_u64 time_ns; /* out: the moment, by CLOCK_MONOTONIC */
+};
+
 enum hwpmc_target_kind {
 	HWPMC_TARGET_PROCESS = 0, /* all its threads, present and future */
 	HWPMC_TARGET_THREAD = 1,
 	HWPMC_TARGET_CGROUP = 2, /* with the cgroups below it */
+	/* A process about to exec. Its waits until then are not sampled. */
+	HWPMC_TARGET_COMMAND = 3,
 };
 
 /*
@@ -265,9 +297,10 @@ struct hwpmc_target {
  * it, if it has the credentials to have allocated that PMC itself.
  *
  * HWPMC_IOC_SET: EBUSY while running. In counting modes value becomes the
- * count. In sampling modes it is the period, or the frequency; a period of zero
- * selects the event's default, and one below the minimum is raised to it. On
- * return it holds what applies.
+ * count. In sampling modes it is the period, or the frequency, and a period below
+ * the minimum is raised to it. A period of zero selects the default. For most
+ * events that is a frequency, and the PMC then has HWPMC_F_FREQUENCY until it is
+ * given a period. On return value holds what applies.
  */
 struct hwpmc_value {
 	__u32 size;
@@ -290,6 +323,10 @@ struct hwpmc_status {
 	__aligned_u64 skipped; /* periods passed over by throttling */
 	__aligned_u64 throttled_ns; /* shared mode: time stopped, at most */
 	__aligned_u64 untracked; /* threads that could not be followed */
+	/* Processes that targets made while it ran without HWPMC_F_DESCENDANTS. */
+	__aligned_u64 unmeasured;
+	__u32 flags; /* HWPMC_F_*, as they apply now */
+	__u32 reserved;
 };
 
 /* Keep mapped files open for HWPMC_IOC_IMAGE. */
@@ -516,5 +553,6 @@ struct hwpmc_rdpmc {
 #define HWPMC_IOC_EXCLUDE_THREAD HWPMC_IOC(21) /* struct hwpmc_plain */
 #define HWPMC_IOC_UNWIND_TABLE	 HWPMC_IOC(22) /* struct hwpmc_unwind_table */
 #define HWPMC_IOC_UNWIND_PROCESS HWPMC_IOC(23) /* struct hwpmc_unwind_process */
+#define HWPMC_IOC_GROUP		 HWPMC_IOC(24) /* struct hwpmc_group */
 
 #endif /* _UAPI_HWPMC_IOCTL_H */

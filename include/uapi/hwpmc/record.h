@@ -59,6 +59,11 @@ struct hwpmc_record {
 /* With HWPMC_RINGS_F_UNWIND; both come with BROKEN. */
 #define HWPMC_SAMPLE_CAPTURED (1U << 8) /* the reader can finish the stack */
 #define HWPMC_SAMPLE_UNMAPPED (1U << 9) /* HWPMC_IOC_UNWIND_PROCESS is due */
+/*
+ * With OFF_CPU: the thread was still waiting when the PMC stopped. Such a sample is
+ * in the ring of any CPU, which need not be the one that the thread had left.
+ */
+#define HWPMC_SAMPLE_WAITING (1U << 10)
 
 /*
  * The frames are 64-bit addresses: nr_kernel in the kernel, then nr_user in
@@ -112,7 +117,7 @@ struct hwpmc_record_lost {
 /*
  * The module throttles by letting periods pass without a sample; the next
  * sample's weight includes them. In shared mode the kernel may also stop the
- * counter until the next tick, and those events are not counted.
+ * counter until the module restarts it, and those events are not counted.
  */
 struct hwpmc_record_throttle {
 	struct hwpmc_record record;

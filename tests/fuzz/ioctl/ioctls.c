@@ -145,7 +145,10 @@ static struct hwpmc_target some_target(void)
 {
 	struct hwpmc_target target = {
 		.handle = some_handle(),
-		.kind = one_in(3) ? HWPMC_TARGET_THREAD : HWPMC_TARGET_PROCESS,
+		.kind = one_in(3) ? HWPMC_TARGET_THREAD :
+				    ONE_OF(HWPMC_TARGET_PROCESS,
+					   HWPMC_TARGET_PROCESS,
+					   HWPMC_TARGET_COMMAND),
 		.fd = -1,
 	};
 	uint32_t child = pool_pick(&self.children);
@@ -200,6 +203,21 @@ enum outcome do_START(void)
 enum outcome do_STOP(void)
 {
 	return TRY(STOP, &(struct hwpmc_handle){ .handle = some_handle() });
+}
+
+enum outcome do_GROUP(void)
+{
+	uint32_t count = ONE_OF(1, 1, 2, 2, 3, 5);
+	struct hwpmc_member *members = fenced(count * sizeof(*members));
+	struct hwpmc_group group = { .action = below(HWPMC_GROUP_READ + 1),
+				     .members = some_address(members),
+				     .nr_members = count };
+
+	for (uint32_t i = 0; i < count; i++)
+		members[i].handle = some_handle();
+	return TRY(GROUP, &group,
+		   .pointer_at = offsetof(struct hwpmc_group, members),
+		   .amount_at = offsetof(struct hwpmc_group, nr_members));
 }
 
 enum outcome do_READ(void)

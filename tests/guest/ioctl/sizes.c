@@ -3,6 +3,7 @@
  * Every ioctl checks its argument's size and address, from 32-bit callers too.
  * lab: once
  */
+#include <stddef.h>
 #include <sys/mman.h>
 
 #include "device.h"
@@ -10,14 +11,15 @@
 
 #define I386_IOCTL 54
 
-#define CALL(name, type)                                      \
-	{                                                     \
-		HWPMC_IOC_##name, sizeof(struct hwpmc_##type) \
+#define CALL(name, type)                                         \
+	{                                                        \
+		HWPMC_IOC_##name, sizeof(struct hwpmc_##type), 0 \
 	}
 
 static const struct call {
 	unsigned long request;
 	uint32_t size;
+	uint32_t added; /* bytes since the first release */
 } calls[] = {
 	CALL(INFO, info),
 	CALL(ALLOCATE, allocate),
@@ -28,7 +30,9 @@ static const struct call {
 	CALL(STOP, handle),
 	CALL(READ, value),
 	CALL(SET, value),
-	CALL(STATUS, status),
+	{ HWPMC_IOC_STATUS, sizeof(struct hwpmc_status),
+	  sizeof(struct hwpmc_status) -
+		  offsetof(struct hwpmc_status, unmeasured) },
 	CALL(RINGS_CREATE, rings),
 	CALL(RINGS_FLUSH, plain),
 	CALL(RINGS_DESTROY, plain),
@@ -43,6 +47,7 @@ static const struct call {
 	CALL(EXCLUDE_THREAD, plain),
 	CALL(UNWIND_TABLE, unwind_table),
 	CALL(UNWIND_PROCESS, unwind_process),
+	CALL(GROUP, group),
 };
 
 #define NR_CALLS (sizeof(calls) / sizeof(*calls))
@@ -58,7 +63,8 @@ static void check_call(const struct call *call)
 	CHECK_ERRNO(dev_try(call->request, page + page_bytes - 4, call->size),
 		    EFAULT);
 	CHECK_ERRNO(dev_try(call->request, page, 0), EINVAL);
-	CHECK_ERRNO(dev_try(call->request, page, call->size - 1), EINVAL);
+	CHECK_ERRNO(dev_try(call->request, page, call->size - call->added - 1),
+		    EINVAL);
 	CHECK_ERRNO(dev_try(call->request, page, UINT32_MAX), E2BIG);
 	page[call->size + 7] = 1;
 	CHECK_ERRNO(dev_try(call->request, page, call->size + 8), E2BIG);

@@ -7,6 +7,7 @@
 static bool (*is_marked)(const struct hwpmc_record_sample *);
 static uint32_t handles[NR_MODES];
 static long long nr_samples[NR_MODES], nr_marked[NR_MODES];
+static long long nr_waiting[NR_MODES]; /* samples that no event caused */
 
 static void sort_sample(const struct hwpmc_record_sample *sample)
 {
@@ -14,6 +15,10 @@ static void sort_sample(const struct hwpmc_record_sample *sample)
 							 CPU_SAMPLING;
 
 	CHECK_EQUAL(sample->handle, handles[mode]);
+	if (sample->flags & HWPMC_SAMPLE_WAITING) {
+		nr_waiting[mode]++;
+		return;
+	}
 	CHECK_EQUAL(sample->record.cpu, WAYS_CPU);
 	CHECK(mode == CPU_SAMPLING || sample->pid == getpid());
 	nr_samples[mode]++;
@@ -31,7 +36,7 @@ static void allocate(uint32_t event, uint32_t mode)
 	handles[mode] = dev_allocate(request.cpu == HWPMC_CPU_ANY ?
 					     request :
 					     on_cpu(WAYS_CPU, request));
-	nr_samples[mode] = nr_marked[mode] = 0;
+	nr_samples[mode] = nr_marked[mode] = nr_waiting[mode] = 0;
 }
 
 struct ways measure_ways(uint32_t event, void (*cause)(void),
@@ -56,7 +61,7 @@ struct ways measure_ways(uint32_t event, void (*cause)(void),
 	for (int mode = 0; mode < NR_MODES; mode++) {
 		counts[mode] = dev_read(handles[mode]);
 		CHECK(!mode || counts[mode] <= counts[mode - 1]);
-		CHECK_EQUAL(nr_samples[mode],
+		CHECK_EQUAL(nr_samples[mode] + nr_waiting[mode],
 			    dev_status(handles[mode]).overflows -
 				    dev_status(handles[mode]).lost);
 		dev_release(handles[mode]);

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shared mode: the periods and weights of a kernel counter that samples.
+ *
+ * The module sets every period itself, by the rules of pace.c. The kernel has
+ * armed the counter again before it calls the handler, so the period that the
+ * handler sets is for the interval after the next, and costs no register write.
+ *
+ * Related threads swap their events at a context switch, so what is known about an
+ * event's intervals has to travel with the event. It is kept in the two fields that
+ * the kernel uses only for events with attr.freq, which ours never have.
+ */
+#include <linux/math64.h>
+
+#include "class/shared.h"
+#include "pace.h"
+#include "sample.h"
+
+/* The event's count up to which samples have been given their weight. */
+#define pmc_weighed(event) ((event)->hw.freq_count_stamp)
+/* Its count at which the next overflow is due. */
+#define pmc_due(event) ((event)->hw.freq_time_stamp)
+
+/* Gives an event the first intervals of a new pace. It must not be counting. */
+void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
+			 const struct pmc_pace *pace)
+{
+	u64 before = pace->span;
+
+	if (pmc->flags & HWPMC_F_FREQUENCY)
+		before -= pace->span / 2;
+	event->hw.sample_period = pace->next;
+	local64_set(&event->hw.period_left, pace->left);
+	pmc_due(event) = local64_read(&event->count) + pace->left;
+	pmc_weighed(event) = pmc_due(event) - before;
+}
+
+/*
+ * A weight comes from the count, so it includes the periods that the kernel passed
+ * over: those of a late interrupt, of a stall, or of an overflow just before a
+ * context switch.
+ */
+static u64 pmc_shared_weigh(struct pmc *pmc, struct pmc_rate *rate,
+			    struct perf_event *event, u64 now_ns, u64 *skipped)
+{
+	s64 events = local64_read(&event->count) - pmc_weighed(event);
+	u64 weight = pmc->period;
+
+	*skipped = 0;
+	if (pmc->flags & HWPMC_F_FREQUENCY) {
+		weight = max_t(s64, 1,
+			       events + local64_read(&event->hw.period_left) /
+						2);
+		/* Half of the interval was weighed with the sample before. */
+		pmc_rate_steer(pmc, rate, 2 * max_t(s64, events, 1), now_ns);
+		event->hw.sample_period = pmc_rate_interval(pmc, rate, now_ns);
+	} else {
+		if (unlikely(events >= (s64)(2 * weight))) {
+			*skipped = div64_u64(events, weight) - 1;
+			weight += *skipped * weight;
+		}
+		event->hw.sample_period = pmc->period << rate->stretch;
+	}
+	pmc_weighed(event) += weight;
+	return weight;
+}
+
+/**
+ * pmc_shared_overflow() - take a sample, and plan a later one
+ * @pmc: the PMC
+ * @rate: its rate on this CPU
+ * @counter: where the sample belongs, or NULL to drop it with its weight
+ * @event: the kernel counter that has overflowed
+ * @regs: where that happened
+ *
+ * Context: the PMU's interrupt, which may be an NMI.
+ */
+void pmc_shared_overflow(struct pmc *pmc, struct pmc_rate *rate,
+			 struct pmc_counter *counter, struct perf_event *event,
+			 struct pt_regs *regs)
+{
+	struct pmc_hit hit = { .regs = regs,
+			       .ip_only = event->attr.precise_ip };
+	u64 now_ns = ktime_get_mono_fast_ns(), skipped;
+	s64 skid = local64_read(&event->count) - pmc_due(event);
+
+	hit.weight = pmc_shared_weigh(pmc, rate, event, now_ns, &skipped);
+	pmc_due(event) = local64_read(&event->count) +
+			 local64_read(&event->hw.period_left);
+	if (counter) {
+		this_cpu_inc(pmc_stats.interrupts);
+		if (hit.ip_only && pmc_regs_are_exact(regs))
+			hit.flags |= HWPMC_SAMPLE_PRECISE;
+		if (unlikely(skipped))
+			pmc_sample_throttled(counter, skipped, 0, now_ns);
+		counter->pace.period = pmc_rate_period(pmc, rate);
+		pmc_sample_take(counter, &hit, now_ns);
+	}
+	pmc_shared_note_overflow(event);
+	pmc_rate_throttle(pmc, rate, now_ns, max_t(s64, skid, 0));
+}
+
+/* Starts an active event of this CPU again, with a period to go if it has none. */
+void pmc_shared_restart(struct perf_event *event)
+{
+	/* Intel's driver writes its fixed counters' control only on enabling. */
+	event->pmu->pmu_disable(event->pmu);
+	event->pmu->stop(event, PERF_EF_UPDATE);
+	/* Otherwise the next tick would start the event a second time. */
+	event->hw.interrupts = 0;
+	if (local64_read(&event->hw.period_left) <= 0) {
+		local64_set(&event->hw.period_left, event->hw.sample_period);
+		pmc_due(event) =
+			local64_read(&event->count) + event->hw.sample_period;
+	}
+	event->pmu->start(event, PERF_EF_RELOAD);
+	event->pmu->pmu_enable(event->pmu);
+}

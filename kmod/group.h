@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMC_GROUP_H
+#define PMC_GROUP_H
+
+#include "core.h"
+
+/*
+ * The PMCs of one request. A group lasts no longer than one hold of their owner's
+ * lock, which everything here needs. All of it sleeps.
+ */
+struct pmc_group {
+	struct list_head pmcs; /* by group_node */
+	struct pmc *failed; /* the one that could not start */
+	u64 time_ns; /* when they started, stopped or were read */
+};
+
+#define PMC_GROUP(name) struct pmc_group name = { LIST_HEAD_INIT(name.pmcs) }
+#define pmc_for_each_member(pmc, list) \
+	list_for_each_entry(pmc, list, group_node)
+
+bool pmc_group_add(struct pmc_group *group, struct pmc *pmc);
+void pmc_group_end(struct pmc_group *group);
+int pmc_group_start(struct pmc_group *group);
+int pmc_group_stop(struct pmc_group *group);
+void pmc_group_read(struct pmc_group *group);
+
+/* Stops one PMC at once. An off-CPU sampler's last waits go unsampled. */
+void pmc_stop(struct pmc *pmc);
+/* The count that a read gives now. */
+u64 pmc_count(struct pmc *pmc);
+
+#endif /* PMC_GROUP_H */

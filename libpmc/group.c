@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Starting, stopping and reading several PMCs with one request. */
+#include "owner.h"
+
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+/* Fills in the module's view of the members, and gets each ready for the action. */
+static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
+		   struct hwpmc_member *handles, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct pmc_counter *counter =
+			pmc_counter_find_own(members[i].id);
+
+		if (!counter || (action == HWPMC_GROUP_START &&
+				 pmc_counter_prepare_start(counter))) {
+			members[i].error = errno;
+			return -1;
+		}
+		handles[i].handle = counter->allocation.handle;
+	}
+	return 0;
+}
+
+static int fail_member(enum hwpmc_group_action action,
+		       struct pmc_member *members, size_t index)
+{
+	int error = errno;
+	const struct pmc_counter *counter =
+		pmc_counter_find_own(members[index].id);
+	bool is_repeated = false;
+
+	for (size_t i = 0; i < index; i++)
+		is_repeated |= members[i].id == members[index].id;
+	errno = error;
+	if (is_repeated)
+		pmc_fail(EINVAL, "%s is in the group twice; name each PMC once",
+			 counter->spec);
+	else if (action == HWPMC_GROUP_START)
+		pmc_counter_fail_start(counter);
+	else
+		pmc_counter_fail_stop(counter);
+	members[index].error = errno;
+	return -1;
+}
+
+static int take_counts(struct pmc_member *members,
+		       const struct hwpmc_member *handles, size_t count)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t faults = handles[i].status & HWPMC_STATUS_WRONG_COUNT;
+
+		members[i].value = handles[i].value;
+		if (faults) {
+			result =
+				pmc_fail(EIO, "%s",
+					 pmc_describe_status(faults & -faults));
+			members[i].error = EIO;
+		}
+	}
+	return result;
+}
+
+static int ask(enum hwpmc_group_action action, struct pmc_member *members,
+	       struct hwpmc_member *handles, size_t count, uint64_t *time_ns)
+{
+	struct hwpmc_group request = { .size = sizeof(request),
+				       .action = action,
+				       .members = (uintptr_t)handles,
+				       .nr_members = count,
+				       .failed = count };
+
+	if (prepare(action, members, handles, count))
+		return -1;
+	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, &request))
+		return request.failed < count ?
+			       fail_member(action, members, request.failed) :
+			       pmc_fail_ioctl("use the group of PMCs");
+	if (time_ns)
+		*time_ns = request.time_ns;
+	return action == HWPMC_GROUP_READ ?
+		       take_counts(members, handles, count) :
+		       0;
+}
+
+static int act(enum hwpmc_group_action action, struct pmc_member *members,
+	       size_t count, uint64_t *time_ns)
+{
+	struct hwpmc_member *handles;
+	int result;
+
+	if (!members)
+		return pmc_fail_null();
+	if (!count || count > UINT32_MAX)
+		return pmc_fail(
+			EINVAL,
+			"a group cannot have %zu members; give at least one, and each PMC once",
+			count);
+	for (size_t i = 0; i < count; i++)
+		members[i].error = 0;
+	handles = calloc(count, sizeof(*handles));
+	if (!handles)
+		return pmc_fail_memory();
+	pmc_lock();
+	result = pmc_unlock(ask(action, members, handles, count, time_ns));
+	free(handles);
+	return result;
+}
+
+int pmc_group_start(struct pmc_member *members, size_t count, uint64_t *time_ns)
+{
+	return act(HWPMC_GROUP_START, members, count, time_ns);
+}
+
+int pmc_group_stop(struct pmc_member *members, size_t count, uint64_t *time_ns)
+{
+	return act(HWPMC_GROUP_STOP, members, count, time_ns);
+}
+
+int pmc_group_read(struct pmc_member *members, size_t count, uint64_t *time_ns)
+{
+	return act(HWPMC_GROUP_READ, members, count, time_ns);
+}

@@ -1,0 +1,44 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-2-Clause
+# A run's counters cover the same time, however long they take to get ready, and
+# descendants that are left out are reported.
+# lab: once
+# shellcheck source=tests/guest/defaults/lib/defaults.sh
+. "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
+
+# The emulated CPU takes 1.5 cycles for each instruction.
+crowd busy 64
+pmcstat --json -w 0.4 -p instructions,usr -p cycles,usr -l 1 -t $job -o rows
+kill $job
+cat rows
+for pick in min max; do
+	expect_between "the $pick of the rows' cycles an instruction" \
+		"$(json rows "$pick(r['counts'][1]['value'] / r['counts'][0]['value']
+			for r in rows if r['counts'][0]['value'] > 1e6)")" 1.49 1.51
+done
+expect_between 'the time of the last row' "$(json rows 'rows[-1]["time"]')" 1 1.5
+
+# The profiling clock ticks 8,128 times a second.
+crowd mappings 30000
+pmcstat --json -P cycles -p CLOCK.PROF -l 0.5 -t $job -O log -o rows
+kill $job
+expect_between 'the time of the last row' "$(json rows 'rows[-1]["time"]')" 0.5 1
+expect_between 'the part of that time that was counted' \
+	"$(json rows 'rows[-1]["counts"][0]["total"] / 8128 / rows[-1]["time"]')" 0.7 1.01
+
+unmeasured='child process(es)? ran unmeasured; put -d before the events'
+expect_status 0 pmcstat -p instructions sh -c '/bin/true; /bin/true; :'
+expect_match err " 2 $unmeasured"
+expect_status 0 pmcstat -d -p instructions sh -c '/bin/true; /bin/true; :'
+expect_no_match err unmeasured
+expect_status 0 pmcstat -p instructions "$busy" 1 2
+expect_no_match err unmeasured
+
+# Of the descendants that are there already, only the busy one has run.
+mkfifo never
+background sh -c "cat never & echo \$! >pids; '$busy' 0 & echo \$! >>pids; wait"
+wait_until sh -c '[ "$(cat pids | wc -l)" = 2 ]'
+jobs_started="$jobs_started $(cat pids)"
+wait_until grep -Eq 'fifo_open|wait_for_partner' "/proc/$(head -n 1 pids)/wchan"
+expect_status 0 pmcstat -p instructions -l 0.3 -t $job
+expect_match err " 1 $unmeasured"
