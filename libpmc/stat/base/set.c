@@ -157,6 +157,35 @@ void stat_set_prefetch(const struct stat_set *set, uint32_t hash, size_t bytes)
 	}
 }
 
+/* The slot that has the key, or the empty one where it belongs. */
+static inline struct stat_slot *probe(const struct stat_set *set,
+				      size_t key_offset, const void *key,
+				      size_t key_bytes, uint32_t hash)
+{
+	for (size_t at = hash;; at++) {
+		struct stat_slot *slot = &set->slots[at & (set->nr_slots - 1)];
+
+		if (!slot->entry ||
+		    (slot->hash == hash &&
+		     slot->entry->key_bytes == key_bytes &&
+		     !memcmp((char *)(slot->entry + 1) + key_offset, key,
+			     key_bytes)))
+			return slot;
+	}
+}
+
+void *stat_set_find(const struct stat_set *set, size_t key_offset,
+		    const void *key, size_t key_bytes)
+{
+	const struct stat_slot *slot;
+
+	if (!set->slots)
+		return NULL;
+	slot = probe(set, key_offset, key, key_bytes,
+		     hash_bytes(key, key_bytes));
+	return slot->entry ? slot->entry + 1 : NULL;
+}
+
 void *stat_set_get_hashed(struct stat_set *set, size_t key_offset,
 			  const void *key, size_t key_bytes, uint32_t hash)
 {
@@ -165,15 +194,9 @@ void *stat_set_get_hashed(struct stat_set *set, size_t key_offset,
 
 	if (set->nr_filled >= set->nr_slots / 4 * 3 && add_slots(set))
 		return NULL;
-	for (size_t at = hash;; at++) {
-		slot = &set->slots[at & (set->nr_slots - 1)];
-		if (!slot->entry)
-			break;
-		if (slot->hash == hash && slot->entry->key_bytes == key_bytes &&
-		    !memcmp((char *)(slot->entry + 1) + key_offset, key,
-			    key_bytes))
-			return slot->entry + 1;
-	}
+	slot = probe(set, key_offset, key, key_bytes, hash);
+	if (slot->entry)
+		return slot->entry + 1;
 	object = stat_set_add_unlisted(set, key_offset, key, key_bytes);
 	if (object) {
 		*slot = (struct stat_slot){ object - 1, hash };

@@ -25,9 +25,16 @@ void *stat_set_get(struct stat_set *set, size_t key_offset, const void *key,
 	((type *)stat_set_get(set, offsetof(type, key), key_pointer, \
 			      sizeof(*(key_pointer))))
 
+/* The object with this key, or NULL. */
+void *stat_set_find(const struct stat_set *set, size_t key_offset,
+		    const void *key, size_t key_bytes);
+#define STAT_SET_FIND(set, type, key_pointer)                         \
+	((type *)stat_set_find(set, offsetof(type, key), key_pointer, \
+			       sizeof(*(key_pointer))))
+
 /*
- * The same in three steps, between which the caller has other work, so that
- * memory is fetched meanwhile. The first returns the key's hash.
+ * stat_set_get() in three steps, between which the caller has other work, so
+ * that memory is fetched meanwhile. The first returns the key's hash.
  */
 uint32_t stat_set_announce(const struct stat_set *set, const void *key,
 			   size_t key_bytes);
