@@ -27,24 +27,34 @@ struct pmcstat_event {
 	const char *name; /* spec, up to the first comma or blank */
 	const char *spec; /* as typed */
 	uint32_t index; /* in order of allocation, from 0 */
-	uint32_t
-		group; /* index of the first with this spec: one a CPU for -S */
+	/*
+	 * The index of the first PMC that has this spec and, like this one,
+	 * samples or counts. -S makes one PMC for each CPU.
+	 */
+	uint32_t group;
 	uint32_t pmcid;
 	uint32_t flags; /* PMCSTAT_EVENT_* */
 	uint64_t rate; /* period, or frequency */
 	uint64_t samples; /* since the last reset, like weight */
 	uint64_t weight; /* the events, or nanoseconds, that they stand for */
+	/* In the whole log so far: */
+	uint64_t skipped; /* periods, whose events are in later weights */
+	uint64_t
+		stopped_ns; /* by the kernel, at most; those events are missing */
 };
 
 #define PMCSTAT_EVENT_SAMPLING (1U << 0)
 #define PMCSTAT_EVENT_FREQUENCY \
 	(1U << 1) /* weights vary: take shares by them */
 #define PMCSTAT_EVENT_OFF_CPU (1U << 2) /* the same, and they are in ns */
+/* Two samples of the group have had different weights. It is never cleared. */
+#define PMCSTAT_EVENT_UNEVEN (1U << 3)
 
 /* Whether the event's shares must be taken by weight. */
 static inline bool pmcstat_event_is_weighted(const struct pmcstat_event *event)
 {
-	return event->flags & (PMCSTAT_EVENT_FREQUENCY | PMCSTAT_EVENT_OFF_CPU);
+	return event->flags & (PMCSTAT_EVENT_FREQUENCY | PMCSTAT_EVENT_OFF_CPU |
+			       PMCSTAT_EVENT_UNEVEN);
 }
 
 /* A process, from fork or exec to exec or exit. It lasts until a reset. */
@@ -104,6 +114,8 @@ struct pmcstat_stack {
 	uint64_t time_ns;
 	int32_t tid;
 	uint32_t cpu;
+	/* The sum of the squares of the weights: the variance of weight. */
+	double weight_squares;
 };
 
 /* A result other than 0 ends the walk, and the walking call returns it. */
@@ -203,6 +215,7 @@ enum pmcstat_limit_kind {
 	PMCSTAT_LIMIT_IMAGE_REPLACED = 8,
 	PMCSTAT_LIMIT_NO_SYMBOLS = 9,
 	PMCSTAT_LIMIT_GMON = 10, /* left out of gmon files, once written */
+	PMCSTAT_LIMIT_OVERLAP = 11, /* another PMC sampled the same events */
 };
 
 /* The strings are safe to print: one line each, with no full stop. */
@@ -274,6 +287,20 @@ const struct hwpmc_record *pmcstat_reader_next(struct pmcstat_reader *reader);
 void pmcstat_reader_limits(const struct pmcstat_reader *reader,
 			   pmcstat_limit_fn *tell, void *context);
 void pmcstat_reader_close(struct pmcstat_reader *reader);
+
+/*
+ * A resampler prepares a log for a format that has no weights. Add every record,
+ * and then ask for each record, in the same order, how many copies to write.
+ */
+struct pmcstat_resampler;
+
+struct pmcstat_resampler *pmcstat_resampler_open(void);
+int pmcstat_resampler_add(struct pmcstat_resampler *resampler,
+			  const struct hwpmc_record *record);
+int pmcstat_resampler_copies(struct pmcstat_resampler *resampler,
+			     const struct hwpmc_record *record,
+			     uint64_t *copies);
+void pmcstat_resampler_close(struct pmcstat_resampler *resampler);
 
 #ifdef __cplusplus
 }

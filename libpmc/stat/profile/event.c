@@ -1,68 +1,112 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The PMCs of a log. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "profile.h"
 
-/* The PMCs that one event on a command line makes. */
-struct group {
-	const struct stat_event *first;
-	const char *key;
-};
-
-static int describe(struct pmcstat_profile *profile, struct stat_event *event,
-		    const char *spec)
+static uint64_t key_of(const struct pmcstat_profile *profile, uint32_t handle)
 {
-	struct stat_set *strings = &profile->catalog.strings;
-	char name[STAT_NAME_BYTES];
-
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ", \t"), spec);
-	event->public.spec = stat_set_string(strings, spec);
-	event->public.name = stat_set_string(strings, name);
-	return event->public.spec && event->public.name ? 0 : -1;
+	return (uint64_t)profile->nr_logs << 32 | handle;
 }
 
+/* Names a new event, and puts it in its group. */
+static int describe(struct pmcstat_profile *profile, struct stat_event *event,
+		    uint32_t handle, const char *spec, bool counts)
+{
+	struct stat_set *strings = &profile->catalog.strings;
+	struct stat_group_key key = { .counts = counts };
+	char name[STAT_NAME_BYTES], number[32];
+	struct stat_group *group;
+
+	snprintf(number, sizeof(number), "pmc#%u", handle);
+	spec = spec[0] ? spec : number;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ", \t"), spec);
+	event->public.index = event->public.group = stat_set_index(event);
+	event->public.spec = key.spec = stat_set_string(strings, spec);
+	event->public.name = stat_set_string(strings, name);
+	event->released_ns = event->detached_ns = UINT64_MAX;
+	if (!event->public.spec || !event->public.name)
+		return -1;
+	group = STAT_SET_GET(&profile->groups, struct stat_group, &key);
+	if (!group)
+		return -1;
+	if (!group->first)
+		group->first = event;
+	event->group = group;
+	event->older = group->latest;
+	group->latest = event;
+	event->public.group = group->first->public.index;
+	event->public.flags = group->first->public.flags & PMCSTAT_EVENT_UNEVEN;
+	return 0;
+}
+
+struct stat_event *stat_event_find(const struct pmcstat_profile *profile,
+				   uint32_t handle)
+{
+	uint64_t key = key_of(profile, handle);
+
+	return STAT_SET_FIND(&profile->events, struct stat_event, &key);
+}
+
+static struct stat_event *get(struct pmcstat_profile *profile, uint32_t handle,
+			      const char *spec, bool counts)
+{
+	uint64_t key = key_of(profile, handle);
+	struct stat_event *event =
+		STAT_SET_GET(&profile->events, struct stat_event, &key);
+
+	if (!event || event->group)
+		return event;
+	return describe(profile, event, handle, spec, counts) ? NULL : event;
+}
+
+/* Its samples count even if the log never announces it. */
 struct stat_event *stat_event_get(struct pmcstat_profile *profile,
 				  uint32_t handle)
 {
-	uint64_t key = (uint64_t)profile->nr_logs << 32 | handle;
-	struct stat_event *event =
-		STAT_SET_GET(&profile->events, struct stat_event, &key);
-	char spec[32];
+	return get(profile, handle, "", false);
+}
 
-	if (!event || event->public.name)
-		return event;
-	event->public.index = event->public.group = stat_set_index(event);
-	/* Its samples count even if the log never announces it. */
-	snprintf(spec, sizeof(spec), "pmc#%u", handle);
-	return describe(profile, event, spec) ? NULL : event;
+void stat_event_count(struct stat_event *event, uint64_t weight)
+{
+	struct stat_group *group = event->group;
+
+	event->public.samples++;
+	event->public.weight += weight;
+	event->public.flags |= PMCSTAT_EVENT_SAMPLING;
+	if (!group->has_samples) {
+		group->has_samples = true;
+		group->first_weight = weight;
+		group->first->public.flags |= PMCSTAT_EVENT_SAMPLING;
+	}
+	if (weight == group->first_weight ||
+	    (event->public.flags & PMCSTAT_EVENT_UNEVEN))
+		return;
+	for (event = group->latest; event; event = event->older)
+		event->public.flags |= PMCSTAT_EVENT_UNEVEN;
 }
 
 static int note_allocate(struct pmcstat_profile *profile,
 			 const struct pmclog_record_allocate *record)
 {
-	const char *spec = pmclog_text_of(record, record->spec_offset);
-	struct stat_event *event = stat_event_get(profile, record->handle);
-	struct group *group;
+	bool samples = PMC_IS_SAMPLING_MODE(PMC_ID_TO_MODE(record->pmcid));
+	struct stat_event *event =
+		get(profile, record->handle,
+		    pmclog_text_of(record, record->spec_offset), !samples);
 
-	if (!event || (spec[0] && describe(profile, event, spec)))
+	if (!event)
 		return -1;
 	event->public.pmcid = record->pmcid;
 	event->public.rate = record->value;
+	event->allocated_ns = record->record.time_ns;
 	event->hides_user_frames = (record->flags & PMC_F_USERSTACK) &&
 				   !(record->flags & PMC_F_USERCALLCHAIN);
-	if (PMC_IS_SAMPLING_MODE(PMC_ID_TO_MODE(record->pmcid)))
+	if (samples)
 		event->public.flags |= PMCSTAT_EVENT_SAMPLING;
 	if (record->module_flags & HWPMC_F_FREQUENCY)
 		event->public.flags |= PMCSTAT_EVENT_FREQUENCY;
-	group = STAT_SET_GET(&profile->groups, struct group,
-			     &event->public.spec);
-	if (!group)
-		return -1;
-	if (!group->first)
-		group->first = event;
-	event->public.group = group->first->public.index;
-	return 0;
+	return stat_overlap_allocate(profile, event, record);
 }
 
 int stat_event_note(struct pmcstat_profile *profile,
@@ -82,10 +126,15 @@ int stat_event_note(struct pmcstat_profile *profile,
 		return -1;
 	if (type == PMCLOG_RECORD_STATUS) {
 		event->status = *status;
+		event->released_ns = record->time_ns;
 	} else {
 		event->skipped += throttle->skipped;
 		event->stopped_ns += throttle->stopped_ns;
 	}
+	/* A log that was cut has no totals, and a full ring no last word. */
+	event->public.skipped = MAX(event->skipped, event->status.skipped);
+	event->public.stopped_ns =
+		MAX(event->stopped_ns, event->status.throttled_ns);
 	return 0;
 }
 

@@ -109,8 +109,59 @@ static void tell_counter(const struct stat_teller *teller,
 struct trouble {
 	uint64_t skipped;
 	uint64_t stopped_ns;
+	uint64_t duplicates;
 	uint32_t status;
+	const struct stat_event *worst; /* by its stopped_share() */
 };
+
+/*
+ * The part of its time for which the kernel stopped a PMC, or 0 if the log does
+ * not tell. A process's PMC runs only while its threads do, and only a frequency
+ * says how long that was.
+ */
+static double stopped_share(const struct stat_event *event)
+{
+	const struct pmcstat_event *public = &event->public;
+	double stopped_ns = (double)public->stopped_ns, all_ns = 0;
+
+	if (event->released_ns == UINT64_MAX)
+		return 0;
+	if (stat_event_is_system(event))
+		all_ns = (double)event->released_ns -
+			 (double)event->allocated_ns;
+	else if ((public->flags & PMCSTAT_EVENT_FREQUENCY) && public->rate &&
+		 event->status.overflows)
+		all_ns = stopped_ns + 1e9 *
+					      (double)(event->status.overflows +
+						       public->skipped) /
+					      (double)public->rate;
+	return all_ns > 0 ? MIN(stopped_ns / all_ns, 1) : 0;
+}
+
+static void add_trouble(struct trouble *trouble, const struct stat_event *event)
+{
+	/* With a frequency the module chooses the periods, skipped or not. */
+	if (!(event->public.flags & PMCSTAT_EVENT_FREQUENCY))
+		trouble->skipped += event->public.skipped;
+	trouble->stopped_ns += event->public.stopped_ns;
+	trouble->duplicates += event->duplicates;
+	trouble->status |= event->status.status;
+	if (stopped_share(event) >
+	    (trouble->worst ? stopped_share(trouble->worst) : 0))
+		trouble->worst = event;
+}
+
+static void describe_share(char *text, size_t size,
+			   const struct stat_event *event)
+{
+	double percent = MAX(100 * stopped_share(event), 0.1);
+
+	if (stat_event_is_system(event))
+		snprintf(text, size, " (up to %.1f%% of the time, on CPU %u)",
+			 percent, PMC_ID_TO_CPU(event->public.pmcid));
+	else
+		snprintf(text, size, " (about %.1f%% of the time)", percent);
+}
 
 static void tell_group(const struct stat_teller *teller,
 		       const struct stat_event *event,
@@ -118,14 +169,23 @@ static void tell_group(const struct stat_teller *teller,
 {
 	static const char *const slower =
 		"sample less often, with a larger -n or a lower --freq";
+	const char *spec = event->public.spec;
+	char share[64] = "";
 
 	TELL_COUNT(teller, PMCSTAT_LIMIT_THROTTLED, trouble->skipped, slower,
-		   "samples of %s were skipped by throttling",
-		   event->public.spec);
+		   "samples of %s were skipped by throttling", spec);
+	if (trouble->worst)
+		describe_share(share, sizeof(share), trouble->worst);
 	if (trouble->stopped_ns)
-		stat_tell(teller, PMCSTAT_LIMIT_THROTTLED, 0, slower,
-			  "the kernel stopped %s for up to %.3f ms in all",
-			  event->public.spec, trouble->stopped_ns / 1e6);
+		stat_tell(
+			teller, PMCSTAT_LIMIT_THROTTLED, 0, slower,
+			"the kernel stopped %s for up to %.3f ms in all%s, and the events of that time are missing",
+			spec, trouble->stopped_ns / 1e6, share);
+	TELL_COUNT(
+		teller, PMCSTAT_LIMIT_OVERLAP, trouble->duplicates,
+		"one sampler of an event is enough",
+		"samples of %s are left out, since another PMC sampled the same threads",
+		spec);
 	tell_counter(teller, event, trouble->status);
 }
 
@@ -139,18 +199,13 @@ static int tell_events(struct pmcstat_profile *profile,
 
 	if (!troubles)
 		return stat_fail(profile, "cannot count the events");
-	/* A log that was cut has no totals, and a full ring no last word. */
 	STAT_FOR_EACH_POINTER(event, events) {
-		struct trouble *trouble = &troubles[event->public.group];
-
+		add_trouble(&troubles[event->public.group], event);
 		lost += event->status.lost;
-		trouble->skipped += MAX(event->skipped, event->status.skipped);
-		trouble->stopped_ns +=
-			MAX(event->stopped_ns, event->status.throttled_ns);
-		trouble->status |= event->status.status;
 		if (event->status.status & HWPMC_STATUS_DENIED)
 			denied = 0;
 	}
+	/* A log that was cut has no totals, and a full ring no last word. */
 	lost = MAX(lost, profile->totals.lost_samples);
 	TELL_COUNT(teller, PMCSTAT_LIMIT_LOST_SAMPLES, lost,
 		   "sample less often, or record with a larger --ring-size",

@@ -93,6 +93,7 @@ void pmcstat_profile_close(struct pmcstat_profile *profile)
 	stat_sites_free(profile);
 	stat_set_free(&profile->events);
 	stat_set_free(&profile->groups);
+	stat_overlap_forget(profile);
 	stat_catalog_free(&profile->catalog);
 	stat_vector_free(&profile->cpus);
 	stat_vector_free(&profile->scratch);
@@ -135,6 +136,11 @@ static int note(struct pmcstat_profile *profile,
 	case PMCLOG_RECORD_ALLOCATE:
 	case PMCLOG_RECORD_STATUS:
 		return stat_event_note(profile, record);
+	case PMCLOG_RECORD_ATTACH:
+	case PMCLOG_RECORD_DETACH:
+		if (stat_overlap_attach(profile, (const void *)record))
+			return -1;
+		return stat_change_note(profile, record);
 	default:
 		return stat_change_note(profile, record);
 	}
@@ -146,6 +152,7 @@ static int start_log(struct pmcstat_profile *profile,
 {
 	int result = profile->nr_logs ? pmcstat_profile_flush(profile) : 0;
 
+	stat_overlap_forget(profile);
 	profile->nr_logs++;
 	profile->resets++;
 	profile->start_ns = record->time_ns;
@@ -163,9 +170,10 @@ int pmcstat_profile_add(struct pmcstat_profile *profile,
 	profile->order++;
 	switch (HWPMC_RECORD_TYPE(record->header)) {
 	case HWPMC_RECORD_SAMPLE:
-		return is_kept(profile, sample) ?
-			       stat_queue_add(profile, sample) :
-			       0;
+		if (!is_kept(profile, sample) ||
+		    stat_overlap_drops(profile, sample))
+			return 0;
+		return stat_queue_add(profile, sample);
 	case PMCLOG_RECORD_INITIALIZE:
 		return start_log(profile, record);
 	case PMCLOG_RECORD_SYNC:

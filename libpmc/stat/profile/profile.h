@@ -26,14 +26,45 @@ static inline int stat_moment_compare(struct stat_moment a,
 			      STAT_ORDER(a.order, b.order);
 }
 
+/* The PMCs of one spec that sample, or those that count. */
+struct stat_group {
+	struct stat_event *first;
+	struct stat_event *latest; /* leads to the others by their older */
+	uint64_t first_weight;
+	bool has_samples;
+	bool has_process_pmc;
+	struct stat_group_key {
+		const char *spec;
+		uintptr_t counts;
+	} key;
+};
+
 struct stat_event {
 	struct pmcstat_event public;
+	struct stat_group *group;
+	struct stat_event *older;
 	bool hides_user_frames; /* see PMCSTAT_F_AS_ASKED */
 	uint64_t skipped; /* by THROTTLE records */
 	uint64_t stopped_ns;
 	struct pmclog_record_status status;
+	uint64_t allocated_ns;
+	uint64_t released_ns; /* UINT64_MAX until then, like detached_ns */
+
+	/* For overlap.c: */
+	bool may_overlap;
+	bool descends;
+	bool has_targets;
+	uint64_t detached_ns; /* when it first gave up a target */
+	const struct stat_event *twin; /* outranks it at each of its targets */
+	uint64_t duplicates; /* samples that were left out */
+
 	uint64_t key; /* the number of its log, above the handle */
 };
+
+static inline bool stat_event_is_system(const struct stat_event *event)
+{
+	return PMC_IS_SYSTEM_MODE(PMC_ID_TO_MODE(event->public.pmcid));
+}
 
 /* Names that were logged after the samples that need them had been counted. */
 struct stat_late_names {
@@ -143,6 +174,7 @@ struct stat_site {
 struct stat_stack {
 	uint64_t samples;
 	uint64_t weight;
+	double weight_squares;
 	struct stat_stack_key {
 		struct stat_event *event;
 		struct stat_process *process;
@@ -186,6 +218,8 @@ struct pmcstat_profile {
 	struct stat_queue queue;
 	struct stat_set events;
 	struct stat_set groups;
+	struct stat_set targets; /* of the PMCs of the current log */
+	bool may_overlap; /* if not, no sample needs to be checked */
 	struct stat_set late_names;
 	struct stat_set sites;
 	struct stat_set callers;
@@ -225,9 +259,24 @@ stat_fail(struct pmcstat_profile *profile, const char *format, ...);
 /* event.c */
 struct stat_event *stat_event_get(struct pmcstat_profile *profile,
 				  uint32_t handle);
+struct stat_event *stat_event_find(const struct pmcstat_profile *profile,
+				   uint32_t handle);
+void stat_event_count(struct stat_event *event, uint64_t weight);
 /* Takes ALLOCATE, STATUS and THROTTLE records. */
 int stat_event_note(struct pmcstat_profile *profile,
 		    const struct hwpmc_record *record);
+
+/* overlap.c */
+int stat_overlap_allocate(struct pmcstat_profile *profile,
+			  struct stat_event *event,
+			  const struct pmclog_record_allocate *record);
+/* Takes ATTACH and DETACH records. */
+int stat_overlap_attach(struct pmcstat_profile *profile,
+			const struct pmclog_record_attach *record);
+/* Whether the sample is left out, since another PMC has the same events. */
+bool stat_overlap_drops(struct pmcstat_profile *profile,
+			const struct hwpmc_record_sample *sample);
+void stat_overlap_forget(struct pmcstat_profile *profile);
 
 /* task.c */
 struct stat_task *stat_task_find(struct stat_history *history, int32_t id);

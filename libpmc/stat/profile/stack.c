@@ -61,15 +61,13 @@ void stat_stack_count(struct pmcstat_profile *profile, struct stat_stack *stack,
 		      uint64_t weight)
 {
 	const struct stat_stack_key *key = &stack->key;
-	struct pmcstat_event *event = &key->event->public;
 
 	stack->samples++;
 	stack->weight += weight;
-	event->samples++;
-	event->weight += weight;
-	event->flags |= PMCSTAT_EVENT_SAMPLING;
+	stack->weight_squares += (double)weight * (double)weight;
+	stat_event_count(key->event, weight);
 	if (key->flags & HWPMC_SAMPLE_OFF_CPU)
-		event->flags |= PMCSTAT_EVENT_OFF_CPU;
+		key->event->public.flags |= PMCSTAT_EVENT_OFF_CPU;
 	key->process->public.samples++;
 	key->leaf->samples++;
 	profile->totals.samples++;
@@ -128,6 +126,7 @@ int stat_stack_report(struct pmcstat_profile *profile,
 		return stat_fail(profile, CANNOT_NAME);
 	present(&one, &stack->key, &profile->frames);
 	one.samples = 1;
+	one.weight_squares = (double)one.weight * (double)one.weight;
 	one.pcs = profile->pcs.items;
 	one.tid = trace->tid;
 	return options->sample(options->context, &one);
@@ -136,6 +135,7 @@ int stat_stack_report(struct pmcstat_profile *profile,
 struct sum {
 	uint64_t samples;
 	uint64_t weight;
+	double weight_squares;
 };
 
 /* With sums, those replace the stacks' own counts, and empty ones are left out. */
@@ -148,11 +148,15 @@ static int visit_stacks(struct pmcstat_profile *profile, uint32_t flags,
 	int result = 0;
 
 	STAT_FOR_EACH_POINTER(stack, &profile->stacks.objects) {
-		struct sum sum =
-			sums ? *sums++ :
-			       (struct sum){ stack->samples, stack->weight };
-		struct pmcstat_stack shown = { .samples = sum.samples,
-					       .weight = sum.weight };
+		struct sum sum = sums ? *sums++ :
+					(struct sum){ stack->samples,
+						      stack->weight,
+						      stack->weight_squares };
+		struct pmcstat_stack shown = {
+			.samples = sum.samples,
+			.weight = sum.weight,
+			.weight_squares = sum.weight_squares,
+		};
 
 		if (!sum.samples)
 			continue;
@@ -208,6 +212,7 @@ static int add_up(struct pmcstat_profile *profile, struct sum *sums,
 			sum = &sums[stat_set_index(*first)];
 		sum->samples += stack->samples;
 		sum->weight += stack->weight;
+		sum->weight_squares += stack->weight_squares;
 	}
 	return 0;
 }

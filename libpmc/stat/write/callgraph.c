@@ -38,6 +38,69 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	return node ? 0 : -1;
 }
 
+/* The weight of the stacks that end at the node. */
+static uint64_t own_size(const struct stat_node *node)
+{
+	uint64_t size = node->size;
+
+	for (node = node->child; node; node = node->sibling)
+		size -= node->size;
+	return size;
+}
+
+/* Replaces the counts in a section, so that a node has the sum of its stacks'. */
+static int scale_section(struct stat_scaler *scaler, struct stat_node *section,
+			 struct stat_vector *path)
+{
+	size_t depth = 0;
+
+	for (const struct stat_node *next = section; next;
+	     next = stat_tree_next(next, section, &depth)) {
+		struct stat_node *node = (struct stat_node *)next;
+		uint64_t weight = own_size(node), count;
+		const struct pmcstat_function *function = node->key.subject;
+		uint32_t *functions;
+
+		/* Its descendants come later, and add to it. */
+		node->samples = 0;
+		if (!depth)
+			continue;
+		path->count = depth - 1;
+		if (!stat_vector_grow(path, sizeof(*functions), 1))
+			return -1;
+		functions = path->items;
+		functions[depth - 1] = function->index;
+		if (!weight)
+			continue;
+		if (stat_scaler_count(scaler, section->key.subject, weight,
+				      functions, depth, &count))
+			return -1;
+		for (; count && node; node = node->key.parent)
+			node->samples += count;
+	}
+	return 0;
+}
+
+/*
+ * Scripts add up the counts of all sections, so the sections of one event, one
+ * for each CPU, share one scale.
+ */
+static int scale_sections(const struct pmcstat_profile *profile,
+			  struct stat_node **sections)
+{
+	struct stat_vector path = { 0 };
+	struct stat_scaler scaler;
+	int result = stat_scaler_init(&scaler, profile);
+
+	for (size_t i = 0; !result && i < profile->events.objects.count; i++)
+		if (sections[i] &&
+		    stat_event_needs_scaling(sections[i]->key.subject))
+			result = scale_section(&scaler, sections[i], &path);
+	stat_scaler_free(&scaler);
+	stat_vector_free(&path);
+	return result;
+}
+
 static void put_name(FILE *out, const struct stat_node *node, bool offsets)
 {
 	const struct pmcstat_function *function = node->key.subject;
@@ -165,6 +228,8 @@ int pmcstat_write_callgraph(struct pmcstat_profile *profile, FILE *out)
 							PMCSTAT_F_AS_ASKED,
 						add_stack, &graph);
 	stat_tree_sort(&graph.tree);
+	if (!result)
+		result = scale_sections(profile, graph.sections);
 	while (!result && nr_events--)
 		if (graph.sections[nr_events])
 			put_section(out, graph.sections[nr_events],

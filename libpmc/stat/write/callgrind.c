@@ -2,6 +2,7 @@
 /* pmcstat -F: callgrind's format, with a cost column for each PMC. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "write.h"
 
@@ -37,7 +38,10 @@ struct callgrind {
 	const struct pmcstat_profile *profile;
 	struct stat_set routines;
 	struct stat_set costs;
+	struct stat_scaler scaler;
+	uint64_t *totals; /* by event */
 	uint64_t nr_stacks;
+	uint64_t stack_cost; /* of the latest */
 	FILE *out;
 };
 
@@ -75,7 +79,7 @@ static int charge(struct callgrind *tree, const struct cost_key *key,
 	if (cost->last_stack == tree->nr_stacks)
 		return 0;
 	cost->last_stack = tree->nr_stacks;
-	cost->cost += stat_cost(tree->profile, stack);
+	cost->cost += tree->stack_cost;
 	cost->samples += stack->samples;
 	return 0;
 }
@@ -89,6 +93,12 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	struct callgrind *tree = context;
 	uint32_t depth = 0;
 
+	if (stat_cost_is_weight(tree->profile, stack->event))
+		tree->stack_cost = stack->weight;
+	else if (stat_scaler_count_stack(&tree->scaler, stack,
+					 &tree->stack_cost))
+		return -1;
+	tree->totals[key.event] += tree->stack_cost;
 	tree->nr_stacks++;
 	for (uint32_t i = stack->nr_frames; i--;) {
 		const struct pmcstat_frame *frame = stack->frames[i];
@@ -209,8 +219,9 @@ static void put_no_cost(const struct callgrind *tree,
 	fputc('\n', tree->out);
 }
 
-static void put_header(const struct pmcstat_profile *profile, FILE *out)
+static void put_header(const struct callgrind *tree, FILE *out)
 {
+	const struct pmcstat_profile *profile = tree->profile;
 	const struct pmcstat_event *event;
 	bool any = false;
 
@@ -229,10 +240,7 @@ static void put_header(const struct pmcstat_profile *profile, FILE *out)
 	fputs(any ? "\nsummary:" : " samples\nsummary: 0", out);
 	STAT_FOR_EACH_POINTER(event, &profile->events.objects)
 		if (event->samples)
-			fprintf(out, " %" PRIu64,
-				stat_cost_is_weight(profile, event) ?
-					event->weight :
-					event->samples);
+			fprintf(out, " %" PRIu64, tree->totals[event->index]);
 	fputc('\n', out);
 }
 
@@ -258,14 +266,20 @@ static void put_costs(struct callgrind *tree)
 int pmcstat_write_callgrind(struct pmcstat_profile *profile, FILE *out)
 {
 	struct callgrind tree = { .profile = profile, .out = out };
-	int result = pmcstat_profile_stacks(
-		profile, PMCSTAT_F_INLINE | PMCSTAT_F_AS_ASKED, add_stack,
-		&tree);
+	int result = -1;
 
+	tree.totals =
+		calloc(profile->events.objects.count + 1, sizeof(*tree.totals));
+	if (tree.totals && !stat_scaler_init(&tree.scaler, profile))
+		result = pmcstat_profile_stacks(
+			profile, PMCSTAT_F_INLINE | PMCSTAT_F_AS_ASKED,
+			add_stack, &tree);
 	if (!result) {
-		put_header(profile, out);
+		put_header(&tree, out);
 		put_costs(&tree);
 	}
+	free(tree.totals);
+	stat_scaler_free(&tree.scaler);
 	stat_set_free(&tree.costs);
 	stat_set_free(&tree.routines);
 	return stat_write_finish(profile, out, result, "calltree");

@@ -7,14 +7,18 @@
 
 struct line {
 	uint64_t cost;
+	const struct pmcstat_event
+		*scaled; /* if cost is a weight to be scaled */
+	size_t functions; /* then the place of its first stack's, in the list */
 	size_t nr_names;
 	const char *key[]; /* each is the only copy of its text */
 };
 
 struct folded {
-	const struct pmcstat_profile *profile;
+	struct pmcstat_profile *profile;
 	bool several_events;
 	struct stat_vector names;
+	struct stat_vector functions;
 	struct stat_set lines;
 };
 
@@ -22,6 +26,8 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 {
 	struct folded *folded = context;
 	size_t count = folded->several_events + 1 + stack->nr_frames;
+	bool raw = stat_cost_is_weight(folded->profile, stack->event);
+	bool scaled = !raw && stat_event_needs_scaling(stack->event);
 	const char **name;
 	struct line *line;
 
@@ -39,8 +45,31 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	if (!line)
 		return -1;
 	line->nr_names = count;
-	line->cost += stat_cost(folded->profile, stack);
-	return 0;
+	line->cost += raw || scaled ? stack->weight : stack->samples;
+	if (!scaled || line->scaled)
+		return 0;
+	line->scaled = stack->event;
+	line->functions = folded->functions.count;
+	return stat_stack_functions(stack, &folded->functions) ? 0 : -1;
+}
+
+/* The lines are sorted by now, so each box of a flame graph is a run of them. */
+static int scale_lines(struct folded *folded)
+{
+	const uint32_t *functions = folded->functions.items;
+	struct stat_scaler scaler;
+	int result = stat_scaler_init(&scaler, folded->profile);
+	struct line *line;
+
+	STAT_FOR_EACH_POINTER(line, &folded->lines.objects)
+		if (!result && line->scaled)
+			result = stat_scaler_count(
+				&scaler, line->scaled, line->cost,
+				functions + line->functions,
+				line->nr_names - 1 - folded->several_events,
+				&line->cost);
+	stat_scaler_free(&scaler);
+	return result;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -83,10 +112,13 @@ int pmcstat_write_folded(struct pmcstat_profile *profile, FILE *out)
 			profile, profile->options.flags & PMCSTAT_F_INLINE,
 			add_stack, &folded);
 	stat_vector_sort(&folded.lines.objects, sizeof(void *), compare_lines);
+	if (!result)
+		result = scale_lines(&folded);
 	STAT_FOR_EACH_POINTER(line, &folded.lines.objects)
-		if (!result && !ferror(out))
+		if (!result && !ferror(out) && (line->cost || !line->scaled))
 			put_line(out, line);
 	stat_set_free(&folded.lines);
 	stat_vector_free(&folded.names);
+	stat_vector_free(&folded.functions);
 	return stat_write_finish(profile, out, result, "folded stacks");
 }

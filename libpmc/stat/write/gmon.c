@@ -41,6 +41,7 @@ struct gmon_arc {
 struct gmon {
 	struct pmcstat_profile *profile;
 	struct stat_groups groups;
+	struct stat_scaler scaler;
 	struct stat_set tree;
 	struct stat_vector images; /* struct output, in order of appearance */
 	struct stat_vector folders; /* names, as groups.events */
@@ -103,6 +104,16 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	return 0;
 }
 
+static int add_scaled_stack(void *context, const struct pmcstat_stack *stack)
+{
+	struct pmcstat_stack scaled = *stack;
+	struct gmon *gmon = context;
+
+	if (stat_scaler_count_stack(&gmon->scaler, stack, &scaled.samples))
+		return -1;
+	return scaled.samples ? add_stack(gmon, &scaled) : 0;
+}
+
 /* One harmless component of a path, unlike any made before. */
 static const char *make_name(struct gmon *gmon, const char *text,
 			     const char *suffix)
@@ -158,8 +169,9 @@ static int plan(struct gmon *gmon)
 	const struct stat_node *node;
 
 	if (stat_groups_init(&gmon->groups, gmon->profile) ||
-	    pmcstat_profile_stacks(gmon->profile, PMCSTAT_F_AS_ASKED, add_stack,
-				   gmon))
+	    stat_scaler_init(&gmon->scaler, gmon->profile) ||
+	    pmcstat_profile_stacks(gmon->profile, PMCSTAT_F_AS_ASKED,
+				   add_scaled_stack, gmon))
 		return -1;
 	STAT_FOR_EACH_POINTER(node, &gmon->tree.objects) {
 		struct output *output;
@@ -193,6 +205,7 @@ static int plan(struct gmon *gmon)
 static void free_plan(struct gmon *gmon)
 {
 	stat_groups_free(&gmon->groups);
+	stat_scaler_free(&gmon->scaler);
 	stat_set_free(&gmon->tree);
 	stat_set_free(&gmon->names);
 	stat_vector_free(&gmon->images);

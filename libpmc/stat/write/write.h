@@ -3,7 +3,7 @@
 #ifndef STAT_WRITE_H
 #define STAT_WRITE_H
 
-#include "../profile/profile.h"
+#include "../profile/scale.h"
 
 /* A tree of stacks with their common beginnings merged. */
 struct stat_node {
@@ -36,13 +36,6 @@ static inline bool stat_cost_is_weight(const struct pmcstat_profile *profile,
 {
 	return (profile->options.flags & PMCSTAT_F_WEIGHTS) ||
 	       (event->flags & PMCSTAT_EVENT_OFF_CPU);
-}
-
-static inline uint64_t stat_cost(const struct pmcstat_profile *profile,
-				 const struct pmcstat_stack *stack)
-{
-	return stat_cost_is_weight(profile, stack->event) ? stack->weight :
-							    stack->samples;
 }
 
 /* A caller in no mapping, which FreeBSD's formats skip. */

@@ -93,12 +93,12 @@ sample|1|0x7110|0x1234|0x7010
 status|2|30
 END
 analyse -G graph
-expect_match graph '^91.00%  \[1\] +heavy'
-expect_match graph '^ 100.0%  \[1\] +light$'
-expect_no_match graph '\[9\] +light'
+expect_match graph '^91.00%  \[9\] +heavy'
+expect_match graph '^ 100.0%  \[9\] +light$'
+expect_no_match graph '\[1\] +light'
 expect_match said '1 of 10 stacks were cut short'
 expect_match said '1 of 10 stacks could not be followed'
-expect_match said '30 samples of cycles were skipped'
+expect_no_match said skipped
 expect_match said 'samples of cycles are incomplete'
 expect_stacks weights 'demo;light;[unknown];heavy 910
 demo;light;kernel_entry 90' --weights

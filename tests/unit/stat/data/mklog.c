@@ -3,7 +3,11 @@
  * Writes the log that standard input describes, one line after another in time.
  * Fields are separated by '|'. The argument "freebsd" selects that format.
  *
- *   event|SPEC[|frequency][|userstack]  the PMC of the samples that follow
+ *   event|SPEC[|WORD]...                the PMC of the lines that follow. WORD is
+ *                                       frequency, userstack, descendants, count,
+ *                                       or system, on the CPU of "samples"
+ *   pmc|HANDLE                          back to an earlier one, from 1
+ *   attach|KIND|ID[|PATH]               and likewise detach
  *   exec|PID|NAME                       the process of the lines that follow
  *   elf|PATH|BIAS                       its text, mapped as the loader does
  *   map|START|LENGTH|PATH
@@ -12,7 +16,9 @@
  *   samples|WEIGHT|FLAGS|CPU|TID        for the samples that follow
  *   sample|COUNT|PC...                  the leaf first
  *   lost|SAMPLES|OTHERS
- *   status|BITS|SKIPPED
+ *   throttle|SKIPPED|STOPPED_NS
+ *   status|BITS|SKIPPED[|OVERFLOWS]
+ *   total|COUNT                         as -E logs it
  *   time|NS
  *   sync
  */
@@ -34,7 +40,7 @@ static struct pmclog_writer *writer;
 static const char *fields[MAX_FIELDS];
 static size_t nr_fields;
 static uint64_t now_ns, weight = 1000;
-static uint32_t handle, sample_flags, cpu;
+static uint32_t handle, nr_handles, sample_flags, cpu;
 static int32_t pid = 1, tid;
 
 static const char *text(size_t index)
@@ -112,6 +118,51 @@ static void add_samples(void)
 		add(sample);
 }
 
+static void add_event(void)
+{
+	static const enum pmc_mode modes[2][2] = {
+		{ PMC_MODE_TS, PMC_MODE_TC },
+		{ PMC_MODE_SS, PMC_MODE_SC },
+	};
+	struct pmclog_record_allocate *pmc;
+
+	handle = ++nr_handles;
+	pmc = (void *)make_allocate(
+		handle, text(1),
+		(has("userstack") ? PMC_F_USERSTACK : 0) |
+			(has("descendants") ? PMC_F_DESCENDANTS : 0),
+		has("frequency") ? HWPMC_F_FREQUENCY : 0);
+	pmc->pmcid = PMC_ID_MAKE_ID(has("system") ? cpu : 0,
+				    modes[has("system")][has("count")],
+				    PMC_CLASS_K8, handle);
+	add(pmc);
+}
+
+static void add_target(uint32_t type)
+{
+	size_t path_bytes = (strlen(text(3)) + 8) & ~(size_t)7;
+	struct pmclog_record_attach *target =
+		make_record(type, now_ns, sizeof(*target) + path_bytes);
+
+	target->handle = handle;
+	target->kind = number(1);
+	target->id = number(2);
+	target->path_offset = sizeof(*target);
+	memcpy(target + 1, text(3), strlen(text(3)));
+	add(target);
+}
+
+static void add_total(void)
+{
+	struct hwpmc_record_count *total =
+		make_record(HWPMC_RECORD_TOTAL, now_ns, sizeof(*total));
+
+	total->handle = handle;
+	total->pid = total->tid = pid;
+	total->value = number(1);
+	add(total);
+}
+
 static bool is(const char *command)
 {
 	return !strcmp(text(0), command);
@@ -133,7 +184,16 @@ static void add_trouble(void)
 		status->handle = handle;
 		status->status = number(1);
 		status->skipped = number(2);
+		status->overflows = number(3);
 		add(status);
+	} else if (is("throttle")) {
+		struct hwpmc_record_throttle *throttle = make_record(
+			HWPMC_RECORD_THROTTLE, now_ns, sizeof(*throttle));
+
+		throttle->handle = handle;
+		throttle->skipped = number(1);
+		throttle->stopped_ns = number(2);
+		add(throttle);
 	} else if (is("unload")) {
 		struct hwpmc_record_module *module = make_record(
 			HWPMC_RECORD_MODULE, now_ns, sizeof(*module));
@@ -148,9 +208,15 @@ static void add_trouble(void)
 static void obey(void)
 {
 	if (is("event")) {
-		add(make_allocate(++handle, text(1),
-				  has("userstack") ? PMC_F_USERSTACK : 0,
-				  has("frequency") ? HWPMC_F_FREQUENCY : 0));
+		add_event();
+	} else if (is("pmc")) {
+		handle = number(1);
+	} else if (is("attach")) {
+		add_target(PMCLOG_RECORD_ATTACH);
+	} else if (is("detach")) {
+		add_target(PMCLOG_RECORD_DETACH);
+	} else if (is("total")) {
+		add_total();
 	} else if (is("exec")) {
 		pid = number(1);
 		add(make_task(HWPMC_RECORD_EXEC, now_ns, pid, pid, 0, text(2)));

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/*
+ * PMCs of one event may watch the same thread at the same time: -P beside -S, or
+ * one sampler named twice. The samples of each then stand for all of the thread's
+ * events, so only those of one PMC may count.
+ *
+ * The choice follows what the log says each PMC watches. It cannot follow which
+ * PMC samples a thread first, since a thread that is shorter than a period would
+ * then have a chance with each of them, and get more than its share.
+ */
+#include <string.h>
+#include <sys/param.h>
+
+#include "profile.h"
+
+#define TARGET_CPU  UINT32_MAX /* beside enum hwpmc_target_kind */
+#define MAX_WATCHES 8 /* of one target at a time; the later ones rank last */
+
+struct watch {
+	struct stat_event *event;
+	uint64_t from_ns;
+	uint64_t until_ns;
+};
+
+/* A CPU, process, thread or cgroup, and the PMCs of one group that watch it. */
+struct target {
+	struct watch watches[MAX_WATCHES];
+	size_t nr_watches;
+	struct target_key {
+		const struct stat_group *group;
+		const char *cgroup;
+		uint32_t kind;
+		int32_t id;
+	} key;
+};
+
+/* The PMC that sees more goes first, and of two equals the older. */
+static bool outranks(const struct stat_event *a, const struct stat_event *b)
+{
+	if (stat_event_is_system(a) != stat_event_is_system(b))
+		return stat_event_is_system(a);
+	if (!stat_event_is_system(a) && a->descends != b->descends)
+		return a->descends;
+	return a->public.index < b->public.index;
+}
+
+static uint64_t end_of(const struct watch *watch)
+{
+	return MIN(watch->until_ns, watch->event->released_ns);
+}
+
+/* A PMC that outranks event, and watches the target at that time. */
+static struct stat_event *rival_at(const struct target *target,
+				   const struct stat_event *event, uint64_t ns)
+{
+	for (size_t i = 0; target && i < target->nr_watches; i++) {
+		const struct watch *watch = &target->watches[i];
+
+		if (watch->from_ns <= ns && ns <= end_of(watch) &&
+		    outranks(watch->event, event))
+			return watch->event;
+	}
+	return NULL;
+}
+
+static void add_watch(struct target *target, struct stat_event *event,
+		      uint64_t ns)
+{
+	struct watch *slot = target->watches;
+
+	if (target->nr_watches < MAX_WATCHES) {
+		slot += target->nr_watches++;
+	} else {
+		for (size_t i = 1; i < MAX_WATCHES; i++)
+			if (end_of(&target->watches[i]) < end_of(slot))
+				slot = &target->watches[i];
+		if (end_of(slot) > ns)
+			return;
+	}
+	*slot = (struct watch){ event, ns, UINT64_MAX };
+}
+
+static void end_watch(struct target *target, struct stat_event *event,
+		      uint64_t ns)
+{
+	for (size_t i = 0; i < target->nr_watches; i++)
+		if (target->watches[i].event == event)
+			target->watches[i].until_ns =
+				MIN(target->watches[i].until_ns, ns);
+	event->detached_ns = MIN(event->detached_ns, ns);
+}
+
+/*
+ * FreeBSD's logs name most events by a number and without their qualifiers, and
+ * do not say when a PMC was released. Their PMCs cannot be shown to overlap.
+ */
+static bool is_from_freebsd(const struct pmclog_record_allocate *record)
+{
+	return (record->module_flags &
+		(PMCLOG_ALLOCATE_IMPLIED | PMCLOG_ALLOCATE_DYNAMIC |
+		 PMCLOG_ALLOCATE_CODED)) ||
+	       strchr(pmclog_text_of(record, record->spec_offset), '#');
+}
+
+int stat_overlap_allocate(struct pmcstat_profile *profile,
+			  struct stat_event *event,
+			  const struct pmclog_record_allocate *record)
+{
+	struct target_key key = { .group = event->group,
+				  .kind = TARGET_CPU,
+				  .id = PMC_ID_TO_CPU(record->pmcid) };
+	struct target *target;
+
+	event->descends = record->flags & PMC_F_DESCENDANTS;
+	event->may_overlap = (event->public.flags & PMCSTAT_EVENT_SAMPLING) &&
+			     !is_from_freebsd(record);
+	if (!event->may_overlap)
+		return 0;
+	if (!stat_event_is_system(event)) {
+		profile->may_overlap |= event->group->first != event;
+		event->group->has_process_pmc = true;
+		return 0;
+	}
+	target = STAT_SET_GET(&profile->targets, struct target, &key);
+	if (!target)
+		return -1;
+	profile->may_overlap |= target->nr_watches ||
+				event->group->has_process_pmc;
+	add_watch(target, event, record->record.time_ns);
+	return 0;
+}
+
+int stat_overlap_attach(struct pmcstat_profile *profile,
+			const struct pmclog_record_attach *record)
+{
+	struct stat_event *event = stat_event_find(profile, record->handle);
+	uint64_t ns = record->record.time_ns;
+	struct target_key key = { .kind = record->kind };
+	struct stat_event *rival;
+	struct target *target;
+
+	if (!event || !event->may_overlap || stat_event_is_system(event))
+		return 0;
+	key.group = event->group;
+	if (record->kind != HWPMC_TARGET_CGROUP)
+		key.id = record->id;
+	else if (!(key.cgroup = stat_set_string(
+			   &profile->catalog.strings,
+			   pmclog_text_of(record, record->path_offset))))
+		return -1;
+	target = STAT_SET_GET(&profile->targets, struct target, &key);
+	if (!target)
+		return -1;
+	if (HWPMC_RECORD_TYPE(record->record.header) == PMCLOG_RECORD_DETACH) {
+		end_watch(target, event, ns);
+		return 0;
+	}
+	rival = rival_at(target, event, ns);
+	event->twin = !event->has_targets || rival == event->twin ? rival :
+								    NULL;
+	event->has_targets = true;
+	add_watch(target, event, ns);
+	return 0;
+}
+
+static bool has_rival(const struct pmcstat_profile *profile,
+		      const struct stat_event *event, uint32_t kind, int32_t id,
+		      uint64_t ns)
+{
+	struct target_key key = { event->group, NULL, kind, id };
+
+	return rival_at(STAT_SET_FIND(&profile->targets, struct target, &key),
+			event, ns);
+}
+
+static bool is_covered(const struct pmcstat_profile *profile,
+		       const struct stat_event *event,
+		       const struct hwpmc_record_sample *sample)
+{
+	const struct stat_event *twin = event->twin;
+	uint64_t ns = sample->record.time_ns;
+
+	if (stat_event_is_system(event))
+		return has_rival(profile, event, TARGET_CPU,
+				 PMC_ID_TO_CPU(event->public.pmcid), ns);
+	/* No record names the descendants, or a cgroup's threads, as targets. */
+	if (twin && ns <= MIN(twin->detached_ns, twin->released_ns))
+		return true;
+	return has_rival(profile, event, TARGET_CPU, sample->record.cpu, ns) ||
+	       has_rival(profile, event, HWPMC_TARGET_PROCESS, sample->pid,
+			 ns) ||
+	       has_rival(profile, event, HWPMC_TARGET_THREAD, sample->tid, ns);
+}
+
+bool stat_overlap_drops(struct pmcstat_profile *profile,
+			const struct hwpmc_record_sample *sample)
+{
+	struct stat_event *event;
+
+	if (!profile->may_overlap)
+		return false;
+	event = stat_event_find(profile, sample->handle);
+	if (!event || !event->may_overlap ||
+	    !is_covered(profile, event, sample))
+		return false;
+	event->duplicates++;
+	return true;
+}
+
+void stat_overlap_forget(struct pmcstat_profile *profile)
+{
+	stat_set_free(&profile->targets);
+}
