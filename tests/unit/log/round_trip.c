@@ -50,7 +50,7 @@ static void more_stacks_than_fit(UNUSED void **state)
 	expect_round_trip(records);
 }
 
-static void repeated_stacks_are_small(UNUSED void **state)
+static size_t bytes_per_sample(uint64_t jitter)
 {
 	struct bytes records = random_records(0);
 	const size_t count = 20000;
@@ -63,12 +63,23 @@ static void repeated_stacks_are_small(UNUSED void **state)
 
 		sample->record.cpu = i % 4;
 		sample->pid = sample->tid = 4000 + i % 4;
-		sample->weight = 1000003;
+		sample->weight = 1000003 + random_below(jitter);
 		frames[0] = 0x555555550000 + random_below(1 << 16);
 		for (int depth = 1; depth < 60; depth++)
 			frames[depth] = 0x555555550000 + 977 * (path / depth);
 	}
-	assert_in_range(expect_round_trip(records) / count, 8, 20);
+	return expect_round_trip(records) / count;
+}
+
+static void repeated_stacks_are_small(UNUSED void **state)
+{
+	assert_in_range(bytes_per_sample(1), 8, 20);
+}
+
+/* A weight of its own takes three bytes, which padding can make eight. */
+static void differing_weights_are_small(UNUSED void **state)
+{
+	assert_in_range(bytes_per_sample(500000), 8, bytes_per_sample(1) + 8);
 }
 
 static void sync_keeps_its_promise(UNUSED void **state)
@@ -180,6 +191,7 @@ int main(void)
 		cmocka_unit_test(joined_logs),
 		cmocka_unit_test(more_stacks_than_fit),
 		cmocka_unit_test(repeated_stacks_are_small),
+		cmocka_unit_test(differing_weights_are_small),
 		cmocka_unit_test(sync_keeps_its_promise),
 		cmocka_unit_test(fed_in_pieces),
 		cmocka_unit_test(from_a_pipe),

@@ -26,6 +26,7 @@ static void charge(struct cost *cost, enum side side,
 {
 	cost->samples[side] += stack->samples;
 	cost->weight[side] += stack->weight;
+	cost->weight_squares[side] += stack->weight_squares;
 }
 
 static struct slot *slot_of(struct walk *walk,
@@ -128,6 +129,8 @@ static void merge(struct costs *costs,
 		for (enum side side = 0; side < NR_SIDES; side++) {
 			last->samples[side] += next->samples[side];
 			last->weight[side] += next->weight[side];
+			last->weight_squares[side] +=
+				next->weight_squares[side];
 		}
 	}
 	costs->count = last - costs->list + 1;

@@ -14,6 +14,7 @@ enum side {
 struct cost {
 	const char *function, *image;
 	uint64_t samples[NR_SIDES], weight[NR_SIDES];
+	double weight_squares[NR_SIDES];
 };
 
 struct costs {

@@ -18,7 +18,7 @@
 static const char help[] =
 	"usage: pmc diff [OPTION]... BEFORE AFTER\n"
 	"Show the functions that got dearer and cheaper from one log to another, in\n"
-	"events: samples times their period.\n"
+	"events: the sum of the weights of their samples.\n"
 	"\n"
 	"  -k, --topk N  show N functions of each kind (20)\n"
 	"  --inclusive   charge each function for those that it calls, too\n"
@@ -31,10 +31,15 @@ static const char help[] =
 
 struct diff {
 	uint64_t top;
-	bool inclusive, noted_noise;
+	bool inclusive, noted_noise, noted_doubt;
 	const char *root, *paths[NR_SIDES];
 	struct pmcstat_profile *profiles[NR_SIDES];
 	size_t compared;
+
+	/* Of the event that is being compared: */
+	double periods
+		[NR_SIDES]; /* the weight without throttling; 0: unknown */
+	bool incomplete; /* the kernel stopped a counter, so events are missing */
 };
 
 static int64_t change_of(const struct cost *cost)
@@ -42,17 +47,35 @@ static int64_t change_of(const struct cost *cost)
 	return (int64_t)(cost->weight[AFTER] - cost->weight[BEFORE]);
 }
 
-/* A count of n samples is uncertain by about the square root of n. */
-static bool is_noise(const struct cost *cost)
+static bool is_within_noise(const struct cost *cost, double variance)
 {
-	double variance = 0;
-
-	for (enum side side = 0; side < NR_SIDES; side++)
-		if (cost->samples[side])
-			variance += pow((double)cost->weight[side], 2) /
-				    (double)cost->samples[side];
 	return fabs((double)change_of(cost)) <=
 	       NOISE_DEVIATIONS * sqrt(variance);
+}
+
+/*
+ * The variance of a sum of samples is the sum of the squares of their weights.
+ * Throttling raises it, by leaving fewer and heavier samples. A change is called
+ * noise only if it would have been noise with every sample taken.
+ */
+static char mark_of(const struct diff *diff, const struct cost *cost)
+{
+	double real = 0, unthrottled = 0;
+
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		double squares = cost->weight_squares[side];
+		double period = diff->periods[side];
+
+		real += squares;
+		unthrottled +=
+			period > 0 ? fmin(squares,
+					  period * (double)cost->weight[side]) :
+				     squares;
+	}
+	if (!is_within_noise(cost, real))
+		return ' ';
+	return !diff->incomplete && is_within_noise(cost, unthrottled) ? '~' :
+									 '?';
 }
 
 static int by_change(const void *left, const void *right)
@@ -64,25 +87,31 @@ static int by_change(const void *left, const void *right)
 		       strcmp(a->image, b->image);
 }
 
-static void print_cost(struct diff *diff, const struct cost *cost)
+static void print_name(const struct cost *cost)
 {
-	double before = (double)cost->weight[BEFORE];
-	bool noise = is_noise(cost);
-
-	printf("%+15" PRId64 " ", change_of(cost));
-	if (cost->weight[BEFORE])
-		printf("%+8.1f%%", 100 * (double)change_of(cost) / before);
-	else
-		printf("%9s", "new");
-	printf("%c %14" PRIu64 " %14" PRIu64 "  ", noise ? '~' : ' ',
-	       cost->weight[BEFORE], cost->weight[AFTER]);
 	text_put(stdout, cost->function);
 	if (cost->image) {
 		fputs(" @ ", stdout);
 		text_put(stdout, cost->image);
 	}
 	putchar('\n');
-	diff->noted_noise |= noise;
+}
+
+static void print_cost(struct diff *diff, const struct cost *cost)
+{
+	double before = (double)cost->weight[BEFORE];
+	char mark = mark_of(diff, cost);
+
+	printf("%+15" PRId64 " ", change_of(cost));
+	if (cost->weight[BEFORE])
+		printf("%+8.1f%%", 100 * (double)change_of(cost) / before);
+	else
+		printf("%9s", "new");
+	printf("%c %14" PRIu64 " %14" PRIu64 "  ", mark, cost->weight[BEFORE],
+	       cost->weight[AFTER]);
+	print_name(cost);
+	diff->noted_noise |= mark == '~';
+	diff->noted_doubt |= mark == '?';
 }
 
 static void print_kind(struct diff *diff, const struct costs *costs,
@@ -101,11 +130,82 @@ static void print_kind(struct diff *diff, const struct costs *costs,
 		printf("%15s and %" PRIu64 " more\n", "...", count - diff->top);
 }
 
+static double percent_of(const struct cost *cost, const struct cost *total,
+			 enum side side)
+{
+	if (!total->weight[side])
+		return 0;
+	return 100 * (double)cost->weight[side] / (double)total->weight[side];
+}
+
+static double shift_of(const struct cost *cost, const struct cost *total)
+{
+	return percent_of(cost, total, AFTER) - percent_of(cost, total, BEFORE);
+}
+
+static int by_shift(const void *left, const void *right, void *total)
+{
+	return ORDER(fabs(shift_of(right, total)), fabs(shift_of(left, total))) ?:
+		       by_change(left, right);
+}
+
+/* Missing events can hide a change in cost, but less so one in the shares. */
+static void print_shares(const struct diff *diff, struct costs *costs)
+{
+	struct cost *total = &costs->total;
+
+	if (!costs->count)
+		return;
+	qsort_r(costs->list, costs->count, sizeof(*costs->list), by_shift,
+		total);
+	puts("\nShares, since the kernel stopped the counter and events are missing:");
+	for (size_t i = 0; i < costs->count && i < diff->top; i++) {
+		const struct cost *cost = &costs->list[i];
+
+		printf("%+8.1f points %9s  %13.1f%% %13.1f%%  ",
+		       shift_of(cost, total), "",
+		       percent_of(cost, total, BEFORE),
+		       percent_of(cost, total, AFTER));
+		print_name(cost);
+	}
+}
+
+static void learn_throttling(struct diff *diff, enum side side,
+			     const struct pmcstat_event *first)
+{
+	double weight = 0, periods = 0, longest = 0;
+	const struct pmcstat_event *event;
+	bool skipped = false;
+	uint32_t flags = 0;
+
+	for (size_t i = first->index;
+	     (event = pmcstat_profile_event(diff->profiles[side], i)); i++) {
+		if (event->group != first->group || !event->samples)
+			continue;
+		flags |= event->flags;
+		weight += (double)event->weight;
+		periods += (double)event->samples + (double)event->skipped;
+		longest = fmax(longest, (double)event->rate);
+		skipped |= event->skipped > 0;
+		diff->incomplete |= event->stopped_ns > 0;
+	}
+	/* For these, the rate is no number of events. */
+	if (flags & (PMCSTAT_EVENT_FREQUENCY | PMCSTAT_EVENT_OFF_CPU))
+		diff->periods[side] = skipped ? weight / periods : 0;
+	else if (skipped || (flags & PMCSTAT_EVENT_UNEVEN))
+		diff->periods[side] = longest;
+	else
+		diff->periods[side] = 0;
+}
+
 static void compare(struct diff *diff, const struct pmcstat_event *before,
 		    const struct pmcstat_event *after)
 {
 	struct costs costs = { .total.function = "(total)" };
 
+	diff->incomplete = false;
+	learn_throttling(diff, BEFORE, before);
+	learn_throttling(diff, AFTER, after);
 	costs_add(&costs, BEFORE, diff->profiles[BEFORE], before->group,
 		  diff->inclusive);
 	costs_add(&costs, AFTER, diff->profiles[AFTER], after->group,
@@ -124,6 +224,8 @@ static void compare(struct diff *diff, const struct pmcstat_event *before,
 	print_cost(diff, &costs.total);
 	print_kind(diff, &costs, "Dearer", 1);
 	print_kind(diff, &costs, "Cheaper", -1);
+	if (diff->incomplete)
+		print_shares(diff, &costs);
 	free(costs.list);
 }
 
@@ -164,8 +266,12 @@ static void compare_all(struct diff *diff)
 	if (!diff->compared)
 		die(EX_DATAERR,
 		    "the logs sample no event in common; pmc summary shows what each has");
+	if (diff->noted_noise || diff->noted_doubt)
+		putchar('\n');
 	if (diff->noted_noise)
-		puts("\n~ marks a change that sampling alone could explain.");
+		puts("~ marks a change that sampling alone could explain.");
+	if (diff->noted_doubt)
+		puts("? marks a change whose size is uncertain, because sampling was throttled; record for longer, or sample less often.");
 }
 
 static void tell_limits(const struct diff *diff, enum side side)

@@ -11,6 +11,7 @@
 #include "common/stream.h"
 #include "json.h"
 #include "pmc/subcommand.h"
+#include "resample.h"
 #include "sieve.h"
 
 static const char help[] =
@@ -123,13 +124,13 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 }
 
 /* record is the log's first, read before fd was made. Returns the status. */
-static int copy(struct filter *filter, struct logfile *log,
+static int sift(struct filter *filter, struct logfile *log,
 		const struct hwpmc_record *record, int fd, const char *name)
 {
 	struct sieve *sieve = &filter->sieve;
 	int status;
 
-	sieve->writer = must(pmclog_writer_open(fd, filter->format));
+	sieve->writer = must(pmclog_writer_open(fd, PMCLOG_FORMAT_LINUX));
 	for (; record && !sieve->error; record = logfile_next(log))
 		sieve_add(sieve, record);
 	sieve_finish(sieve);
@@ -145,6 +146,24 @@ static int copy(struct filter *filter, struct logfile *log,
 			" samples matches; pmc summary -f lists the events and processes",
 			sieve->samples);
 	return status;
+}
+
+/* FreeBSD's format needs the sums of the weights before its first sample. */
+static int copy(struct filter *filter, struct logfile *log,
+		const struct hwpmc_record *first, int fd, const char *name)
+{
+	const char *folder;
+	int scratch, status, error;
+
+	if (filter->format == PMCLOG_FORMAT_LINUX)
+		return sift(filter, log, first, fd, name);
+	scratch = stream_create_scratch(&folder);
+	status = sift(filter, log, first, dup(scratch), folder);
+	error = filter->sieve.error ? 0 : resample_log(scratch, fd);
+	close(scratch);
+	if (close(fd) && !error)
+		error = errno;
+	return error ? stream_write_failed(name, error) : status;
 }
 
 static int print_json(struct logfile *log, const char *path)

@@ -18,7 +18,7 @@ static const char help[] =
 	"For each event in a log, show the processes that had the most of it.\n"
 	"\n"
 	"  -k, --topk N  show N processes (5), with the events that their samples mean\n"
-	"  -f, --full    show every process, with its samples\n"
+	"  -f, --full    show every process, with its share of the samples\n"
 	"\n"
 	"Examples:\n"
 	"  pmcstat -S instructions -O system.log -l 10; pmc summary -k 10 system.log\n";
@@ -28,6 +28,7 @@ struct share {
 	uint32_t group;
 	const struct pmcstat_process *process;
 	uint64_t samples, weight;
+	double remainder; /* of its samples, once they are scaled */
 };
 
 struct shares {
@@ -41,7 +42,7 @@ static int collect(void *context, const struct pmcstat_stack *stack)
 
 	*APPEND(shares->list, shares->count) =
 		(struct share){ stack->event->group, stack->process,
-				stack->samples, stack->weight };
+				stack->samples, stack->weight, 0 };
 	return 0;
 }
 
@@ -80,6 +81,52 @@ static void add_up(struct shares *shares)
 	}
 	shares->count = last - list + 1;
 	qsort(list, shares->count, sizeof(*list), by_weight);
+}
+
+static int by_remainder(const void *left, const void *right)
+{
+	const struct share *a = left, *b = right;
+
+	return ORDER(b->remainder, a->remainder) ?: by_weight(a, b);
+}
+
+/* Shares out one event's samples by weight, with the largest remainders. */
+static void scale(struct share *list, size_t count)
+{
+	uint64_t samples = 0, given = 0;
+	double weight = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		samples += list[i].samples;
+		weight += (double)list[i].weight;
+	}
+	if (weight == 0)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		double quota =
+			(double)list[i].weight * (double)samples / weight;
+
+		given += list[i].samples = (uint64_t)quota;
+		list[i].remainder = quota - (double)list[i].samples;
+	}
+	qsort(list, count, sizeof(*list), by_remainder);
+	for (size_t i = 0; i < count && given < samples; i++, given++)
+		list[i].samples++;
+	qsort(list, count, sizeof(*list), by_weight);
+}
+
+static void scale_all(const struct pmcstat_profile *profile,
+		      struct shares *shares)
+{
+	for (size_t first = 0, end = 0; first < shares->count; first = end) {
+		uint32_t group = shares->list[first].group;
+
+		while (end < shares->count && shares->list[end].group == group)
+			end++;
+		if (pmcstat_profile_event(profile, group)->flags &
+		    PMCSTAT_EVENT_UNEVEN)
+			scale(&shares->list[first], end - first);
+	}
 }
 
 static void print_heading(const struct pmcstat_event *event, bool full)
@@ -130,7 +177,8 @@ static void print_shares(const struct pmcstat_profile *profile,
 /* Stacks and symbols play no part in a summary. */
 static void tell_limit(void *context, const struct pmcstat_limit *limit)
 {
-	if (limit->kind <= PMCSTAT_LIMIT_COUNTER)
+	if (limit->kind <= PMCSTAT_LIMIT_COUNTER ||
+	    limit->kind == PMCSTAT_LIMIT_OVERLAP)
 		profile_tell_limit(context, limit);
 }
 
@@ -161,6 +209,7 @@ static int run(int argc, char **argv)
 		      pmcstat_profile_stacks(profile, 0, collect, &shares));
 	progress_clear();
 	add_up(&shares);
+	scale_all(profile, &shares);
 	print_shares(profile, &shares, full ? 0 : top);
 	status = stream_close(stdout, "-") ?: status;
 	profile_check(profile,

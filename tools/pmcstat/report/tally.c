@@ -33,10 +33,7 @@ void tally_add(struct tally *tally, const struct pmcstat_stack *sample)
 	stack = *(struct tally_stack **)must(
 		tsearch(key, &tally->index, compare));
 	stack->arriving.samples += sample->samples;
-	stack->arriving.cost +=
-		tally->weights || pmcstat_event_is_weighted(sample->event) ?
-			sample->weight :
-			sample->samples;
+	stack->arriving.cost += sample->weight ?: 1;
 	if (stack == key)
 		*APPEND(tally->stacks, tally->count) = stack;
 	else

@@ -10,7 +10,7 @@
 
 struct tally_count {
 	uint64_t samples;
-	uint64_t cost; /* what shares are taken of: samples, or their weight */
+	uint64_t cost; /* what shares are taken of: the samples' weight */
 };
 
 struct tally_stack {
@@ -23,7 +23,6 @@ struct tally_stack {
 
 struct tally {
 	size_t depth;
-	bool weights;
 	struct tally_stack **stacks;
 	size_t count;
 	void *index; /* of stacks, for tsearch */

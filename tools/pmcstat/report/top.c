@@ -22,6 +22,7 @@ struct top {
 		view; /* the settings; the stacks are chosen for each frame */
 
 	size_t pmc; /* an index of the profile's events */
+	bool pmc_chosen; /* by a key; until then it is the first with samples */
 	bool merged, calltree, accumulate, paused;
 	bool asking_mode, started, quit;
 	bool owns_profile; /* no report needs its stacks */
@@ -39,13 +40,13 @@ struct top *top_open(const struct options *options,
 		.options = options,
 		.profile = profile,
 		.screen.out = counts ? stdout : text,
-		.tally = { .depth = options->depth,
-			   .weights = options->given[OPT_WEIGHTS] },
+		.tally = { .depth = options->depth },
 		.view = { .screen = &top->screen,
 			  .threshold = options->threshold,
 			  .addresses = options->given['A'],
 			  .offsets = options->given['I'],
 			  .skip_links = options->skip_links },
+		.pmc = SIZE_MAX,
 		.merged = true,
 		.owns_profile = !options->given['g'],
 		.status = keys,
@@ -58,8 +59,11 @@ struct top *top_open(const struct options *options,
 
 void top_add(struct top *top, const struct pmcstat_stack *sample)
 {
-	if (!top->quit)
-		tally_add(&top->tally, sample);
+	if (top->quit)
+		return;
+	tally_add(&top->tally, sample);
+	if (!top->pmc_chosen && sample->event->group < top->pmc)
+		top->pmc = sample->event->group;
 }
 
 /* The first PMC from index on, going round, that has a page of its own. */
@@ -152,6 +156,7 @@ static const char *choose_pmc(struct top *top, int key)
 {
 	const struct pmcstat_event *pmc = current_pmc(top);
 
+	top->pmc_chosen = true;
 	if (key == 'p') {
 		top->pmc = pmc ? pmc->index + 1 : 0;
 		return keys;
