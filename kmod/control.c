@@ -109,8 +109,11 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 	request->failed = request->nr_members;
 	request->time_ns = 0;
 	if (request->action > HWPMC_GROUP_READ || !request->nr_members ||
-	    request->nr_members > most)
+	    request->nr_members > most ||
+	    request->limit_ns >
+		    (request->action == HWPMC_GROUP_START ? S64_MAX : 0))
 		return -EINVAL;
+	group.limit_ns = request->limit_ns;
 	members = vmemdup_user(user, bytes);
 	if (IS_ERR(members))
 		return PTR_ERR(members);
@@ -127,32 +130,45 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 	return err;
 }
 
+static void pmc_set_default_rate(struct pmc *pmc, u64 *value)
+{
+	if (pmc->default_period) {
+		*value = pmc->default_period;
+		return;
+	}
+	pmc->flags |= HWPMC_F_FREQUENCY;
+	*value = min(PMC_DEFAULT_FREQUENCY,
+		     READ_ONCE(pmc_params.max_sample_rate));
+	if (pmc->min_period == 1)
+		pmc->unsteered_samples = PMC_DEFAULT_UNSTEERED;
+}
+
 /* Sets the period or the frequency, and leaves what applies in *value. */
 int pmc_set_period(struct pmc *pmc, u64 *value)
 {
-	u32 max_rate = READ_ONCE(pmc_params.max_sample_rate);
-
 	if (pmc->flags & HWPMC_F_FREQUENCY && !pmc->has_default_rate) {
-		if (!*value || *value > max_rate)
+		if (!*value || *value > READ_ONCE(pmc_params.max_sample_rate))
 			return -EINVAL;
-		pmc->period = *value;
-		return 0;
-	}
-	if (*value > PMC_PERIOD_MAX)
-		return -EINVAL;
-	pmc->has_default_rate = !*value;
-	pmc->unsteered_samples = 0;
-	if (*value || pmc->default_period) {
-		pmc->flags &= ~HWPMC_F_FREQUENCY;
-		*value = max(*value ?: pmc->default_period, pmc->min_period);
-		*value = round_up(*value, 1ULL << pmc->period_shift);
 	} else {
-		pmc->flags |= HWPMC_F_FREQUENCY;
-		*value = min(PMC_DEFAULT_FREQUENCY, max_rate);
-		if (pmc->min_period == 1)
-			pmc->unsteered_samples = PMC_DEFAULT_UNSTEERED;
+		if (*value > PMC_PERIOD_MAX)
+			return -EINVAL;
+		pmc->flags &= ~HWPMC_F_FREQUENCY;
+		pmc->unsteered_samples = 0;
+		pmc->has_default_rate = !*value;
+		if (*value)
+			*value = round_up(max(*value, pmc->min_period),
+					  1ULL << pmc->period_shift);
+		else
+			pmc_set_default_rate(pmc, value);
 	}
 	pmc->period = *value;
+	/*
+	 * A plain count includes the events that our own handler causes, so weights
+	 * that are to add up to it must too. A fixed period leaves them out, or a
+	 * short one would be spent on nothing else.
+	 */
+	pmc->weighs_handler = pmc->flags & HWPMC_F_FREQUENCY &&
+			      pmc->flags & HWPMC_F_KERNEL;
 	return 0;
 }
 
@@ -180,11 +196,14 @@ int pmc_set_ioctl(struct pmc *pmc, void *argument)
 int pmc_status_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_status *status = argument;
+	PMC_GROUP(group);
 
 	if (status->reserved)
 		return -EINVAL;
 	/* Reading is what notices a lost counter. */
-	pmc_count(pmc);
+	pmc_group_add(&group, pmc);
+	pmc_group_read(&group);
+	pmc_group_end(&group);
 	status->state = pmc->state;
 	status->status = atomic_read(&pmc->status);
 	status->backend = pmc->backend;

@@ -61,6 +61,7 @@ struct pmc_owner {
 	struct pmc_budget *budget;
 	struct list_head node; /* pmc_owners */
 	struct delayed_work work; /* for what probes cannot do themselves */
+	struct delayed_work deadline_work; /* see group.c */
 	unsigned long pending; /* PMC_OWNER_* */
 	wait_queue_head_t wait;
 
@@ -107,6 +108,7 @@ struct pmc_rate {
 	u64 sampled_ns; /* the time of the last sample */
 	u64 recent_events;
 	u64 recent_ns;
+	u64 withheld_ns; /* what limits have added to the time between samples */
 };
 
 /* Where a counter is between two samples; see pace.c. */
@@ -196,12 +198,14 @@ struct pmc {
 	u32 state;
 	u64 period; /* or frequency */
 	bool has_default_rate;
+	bool weighs_handler; /* see pmc_set_period() */
 	u32 unsteered_samples; /* on each CPU, before a frequency applies */
 	u64 seed;
 	struct list_head group_node; /* during a request; see group.c */
 	u64 moment_count; /* likewise */
 	u64 started_ns;
 	u64 stopped_ns;
+	u64 deadline_ns; /* when the module is to stop it, or zero */
 	bool closing; /* these three are soft_wait.c's */
 	pid_t closed_tid;
 	u64 progress_ns;

@@ -108,7 +108,7 @@ static const struct pmc_ioctl pmc_ioctls[] = {
 		  .on_owner = pmc_unwind_table_ioctl),
 	PMC_IOCTL(UNWIND_PROCESS, unwind_process, tid,
 		  .on_owner = pmc_unwind_process_ioctl),
-	PMC_IOCTL(GROUP, group, time_ns, .on_owner = pmc_group_ioctl,
+	PMC_IOCTL(GROUP, group, limit_ns, .on_owner = pmc_group_ioctl,
 		  .flags = PMC_IOCTL_OUT | PMC_IOCTL_OUT_ALWAYS |
 			   PMC_IOCTL_WAITS),
 };

@@ -206,6 +206,11 @@ int pmc_group_start(struct pmc_group *group)
 			continue;
 		}
 		pmc_owner_watch_lockdown(pmc);
+		pmc->deadline_ns =
+			group->limit_ns ? group->time_ns + group->limit_ns : 0;
+		if (pmc->deadline_ns)
+			mod_delayed_work(pmc_workqueue,
+					 &pmc->owner->deadline_work, 1);
 		/*
 		 * From now on the probe of a fork asks for a counter that its child
 		 * lacks. This catches the children of the moment before.
@@ -278,4 +283,42 @@ void pmc_stop(struct pmc *pmc)
 	if (pmc_is_running(pmc) && pmc_group_add(&group, pmc))
 		pmc_group_halt(&group.pmcs);
 	pmc_group_end(&group);
+}
+
+/*
+ * Stops the PMCs whose time is up. Beside busy targets, their owner may not run
+ * until seconds later, but this worker has a high priority. A long timer can be an
+ * eighth late, so the work comes early and asks again.
+ */
+void pmc_deadlines_review(struct work_struct *work)
+{
+	struct pmc_owner *owner = container_of(to_delayed_work(work),
+					       struct pmc_owner, deadline_work);
+	u64 now_ns = ktime_get_mono_fast_ns(), wait_ns = U64_MAX;
+	unsigned long handle;
+	PMC_GROUP(due);
+	struct pmc *pmc;
+
+	/* A user can make an ioctl last for ever, and the workers are shared. */
+	if (!mutex_trylock(&owner->lock)) {
+		queue_delayed_work(pmc_workqueue, &owner->deadline_work, 1);
+		return;
+	}
+	xa_for_each(&owner->pmcs, handle, pmc) {
+		if (!pmc_is_running(pmc) || !pmc->deadline_ns)
+			continue;
+		if (pmc->deadline_ns <= now_ns)
+			pmc_group_add(&due, pmc);
+		else
+			wait_ns = min(wait_ns, pmc->deadline_ns - now_ns);
+	}
+	if (pmc_group_stop(&due))
+		wait_ns = 0;
+	pmc_group_end(&due);
+	if (wait_ns != U64_MAX)
+		queue_delayed_work(
+			pmc_workqueue, &owner->deadline_work,
+			nsecs_to_jiffies(min_t(u64, wait_ns / 4 * 3, 60ULL * NSEC_PER_SEC)) ?:
+				1);
+	mutex_unlock(&owner->lock);
 }

@@ -12,6 +12,7 @@ struct pmc_group {
 	struct list_head pmcs; /* by group_node */
 	struct pmc *failed; /* the one that could not start */
 	u64 time_ns; /* when they started, stopped or were read */
+	u64 limit_ns; /* how long they are to run; zero: until they are stopped */
 };
 
 #define PMC_GROUP(name) struct pmc_group name = { LIST_HEAD_INIT(name.pmcs) }
@@ -23,6 +24,9 @@ void pmc_group_end(struct pmc_group *group);
 int pmc_group_start(struct pmc_group *group);
 int pmc_group_stop(struct pmc_group *group);
 void pmc_group_read(struct pmc_group *group);
+
+/* The function of pmc_owner.deadline_work, which takes the lock itself. */
+void pmc_deadlines_review(struct work_struct *work);
 
 /* Stops one PMC at once. An off-CPU sampler's last waits go unsampled. */
 void pmc_stop(struct pmc *pmc);

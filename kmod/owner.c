@@ -236,6 +236,7 @@ struct pmc_owner *pmc_owner_create(void)
 	owner->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	owner->clock_offset_ns = pmc_owner_clock_offset_ns();
 	INIT_DELAYED_WORK(&owner->work, pmc_owner_work);
+	INIT_DELAYED_WORK(&owner->deadline_work, pmc_deadlines_review);
 	INIT_RCU_WORK(&owner->free_work, pmc_owner_free);
 	INIT_LIST_HEAD(&owner->self_node);
 	init_waitqueue_head(&owner->wait);
@@ -291,6 +292,7 @@ void pmc_owner_close(struct pmc_owner *owner)
 	pmc_owner_end_locked(owner);
 	mutex_unlock(&owner->lock);
 	cancel_delayed_work_sync(&owner->work);
+	cancel_delayed_work_sync(&owner->deadline_work);
 	pmc_budget_uncharge(owner, PMC_OWNER_BYTES);
 	pmc_owner_put(owner);
 }

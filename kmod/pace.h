@@ -35,9 +35,11 @@ static __always_inline u64 pmc_pace_advance(struct pmc_counter *counter,
 	struct pmc_pace *pace = &counter->pace;
 	u64 weight = pace->span;
 
-	*skipped = pace->skips;
-	if (counter->pmc->flags & HWPMC_F_FREQUENCY)
+	if (counter->pmc->flags & HWPMC_F_FREQUENCY) {
+		*skipped = pmc_rate_take_skipped(counter->pmc, pace->rate);
 		return pmc_pace_advance_by_frequency(counter, now_ns);
+	}
+	*skipped = pace->skips;
 	if (unlikely((u64)-pace->left >= pace->period)) {
 		u64 missed = pmc_pace_catch_up(pace);
 

@@ -150,9 +150,33 @@ static u64 pmc_rate_limit_ns(const struct pmc *pmc)
 		   pmc->kernel_limit_ns ? READ_ONCE(*pmc->kernel_limit_ns) : 0);
 }
 
-static u64 pmc_rate_wanted_ns(struct pmc *pmc, const struct pmc_rate *rate)
+static u32 pmc_rate_asked_ns(const struct pmc *pmc)
 {
-	u64 asked_ns = (u32)NSEC_PER_SEC / (u32)pmc->period;
+	return (u32)NSEC_PER_SEC / (u32)pmc->period;
+}
+
+/*
+ * How many samples a frequency has not had because of the limits. They are told a
+ * few at a time, so that they do not add a record to each sample.
+ */
+u64 pmc_rate_take_skipped(const struct pmc *pmc, struct pmc_rate *rate)
+{
+	u32 asked_ns, rest_ns;
+	u64 skipped;
+
+	if (likely(!rate->withheld_ns))
+		return 0;
+	asked_ns = pmc_rate_asked_ns(pmc);
+	skipped = div_u64_rem(rate->withheld_ns, asked_ns, &rest_ns);
+	if (skipped < PMC_MEMORY_SAMPLES)
+		return 0;
+	rate->withheld_ns = rest_ns;
+	return skipped;
+}
+
+static u64 pmc_rate_wanted_ns(struct pmc *pmc, struct pmc_rate *rate)
+{
+	u64 asked_ns = pmc_rate_asked_ns(pmc);
 	u64 least_ns = max(pmc_rate_limit_ns(pmc), rate->affordable_ns);
 
 	if (likely(least_ns <= asked_ns))
@@ -160,6 +184,7 @@ static u64 pmc_rate_wanted_ns(struct pmc *pmc, const struct pmc_rate *rate)
 	/* The default promises only that it is no faster than its frequency. */
 	if (!pmc->has_default_rate)
 		pmc_set_status(pmc, HWPMC_STATUS_THROTTLED);
+	rate->withheld_ns += least_ns - asked_ns;
 	return least_ns;
 }
 

@@ -22,6 +22,7 @@ void pmc_rate_load(struct pmc_rate *rate);
 void pmc_rate_save(struct pmc_rate *rate);
 u64 pmc_rate_steer(struct pmc *pmc, struct pmc_rate *rate, u64 events,
 		   u64 now_ns);
+u64 pmc_rate_take_skipped(const struct pmc *pmc, struct pmc_rate *rate);
 void pmc_rate_stretch(struct pmc *pmc, struct pmc_rate *rate);
 void pmc_rate_review(struct pmc *pmc, struct pmc_rate *rate, u64 began_ns,
 		     u64 entry_events);

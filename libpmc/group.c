@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
 /* Fills in the module's view of the members, and gets each ready for the action. */
 static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
@@ -64,29 +65,29 @@ static int take_counts(struct pmc_member *members,
 	return result;
 }
 
-static int ask(enum hwpmc_group_action action, struct pmc_member *members,
-	       struct hwpmc_member *handles, size_t count, uint64_t *time_ns)
+static int ask(struct hwpmc_group *request, struct pmc_member *members,
+	       struct hwpmc_member *handles, uint64_t *time_ns)
 {
-	struct hwpmc_group request = { .size = sizeof(request),
-				       .action = action,
-				       .members = (uintptr_t)handles,
-				       .nr_members = count,
-				       .failed = count };
+	size_t count = request->nr_members;
 
-	if (prepare(action, members, handles, count))
+	if (prepare(request->action, members, handles, count))
 		return -1;
-	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, &request))
-		return request.failed < count ?
-			       fail_member(action, members, request.failed) :
+	request->size = sizeof(*request);
+	request->members = (uintptr_t)handles;
+	request->failed = count;
+	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, request))
+		return request->failed < count ?
+			       fail_member(request->action, members,
+					   request->failed) :
 			       pmc_fail_ioctl("use the group of PMCs");
 	if (time_ns)
-		*time_ns = request.time_ns;
-	return action == HWPMC_GROUP_READ ?
+		*time_ns = request->time_ns;
+	return request->action == HWPMC_GROUP_READ ?
 		       take_counts(members, handles, count) :
 		       0;
 }
 
-static int act(enum hwpmc_group_action action, struct pmc_member *members,
+static int act(struct hwpmc_group request, struct pmc_member *members,
 	       size_t count, uint64_t *time_ns)
 {
 	struct hwpmc_member *handles;
@@ -94,7 +95,8 @@ static int act(enum hwpmc_group_action action, struct pmc_member *members,
 
 	if (!members)
 		return pmc_fail_null();
-	if (!count || count > UINT32_MAX)
+	request.nr_members = count;
+	if (!count || request.nr_members != count)
 		return pmc_fail(
 			EINVAL,
 			"a group cannot have %zu members; give at least one, and each PMC once",
@@ -105,22 +107,30 @@ static int act(enum hwpmc_group_action action, struct pmc_member *members,
 	if (!handles)
 		return pmc_fail_memory();
 	pmc_lock();
-	result = pmc_unlock(ask(action, members, handles, count, time_ns));
+	result = pmc_unlock(ask(&request, members, handles, time_ns));
 	free(handles);
 	return result;
 }
 
-int pmc_group_start(struct pmc_member *members, size_t count, uint64_t *time_ns)
+int pmc_group_start(struct pmc_member *members, size_t count, uint64_t limit_ns,
+		    uint64_t *time_ns)
 {
-	return act(HWPMC_GROUP_START, members, count, time_ns);
+	struct hwpmc_group request = { .action = HWPMC_GROUP_START,
+				       .limit_ns = MIN(limit_ns, INT64_MAX) };
+
+	return act(request, members, count, time_ns);
 }
 
 int pmc_group_stop(struct pmc_member *members, size_t count, uint64_t *time_ns)
 {
-	return act(HWPMC_GROUP_STOP, members, count, time_ns);
+	struct hwpmc_group request = { .action = HWPMC_GROUP_STOP };
+
+	return act(request, members, count, time_ns);
 }
 
 int pmc_group_read(struct pmc_member *members, size_t count, uint64_t *time_ns)
 {
-	return act(HWPMC_GROUP_READ, members, count, time_ns);
+	struct hwpmc_group request = { .action = HWPMC_GROUP_READ };
+
+	return act(request, members, count, time_ns);
 }

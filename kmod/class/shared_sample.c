@@ -54,6 +54,7 @@ static u64 pmc_shared_weigh(struct pmc *pmc, struct pmc_rate *rate,
 		/* Half of the interval was weighed with the sample before. */
 		pmc_rate_steer(pmc, rate, 2 * max_t(s64, events, 1), now_ns);
 		event->hw.sample_period = pmc_rate_interval(pmc, rate, now_ns);
+		*skipped = pmc_rate_take_skipped(pmc, rate);
 	} else {
 		if (unlikely(events >= (s64)(2 * weight))) {
 			*skipped = div64_u64(events, weight) - 1;

@@ -244,9 +244,14 @@ int pmc_waits_sample(struct list_head *pmcs)
 			    pmcs) if (!pass.first ||
 				      pmc->closed_tid < pass.first->closed_tid)
 		pass.first = pmc;
+	/* Only a kernel thread can borrow an address space. */
 	INIT_WORK_ONSTACK(&pass.work, pmc_waits_run);
-	queue_work(pmc_workqueue, &pass.work);
-	flush_work(&pass.work);
+	if (current->flags & PF_KTHREAD) {
+		pmc_waits_run(&pass.work);
+	} else {
+		queue_work(pmc_workqueue, &pass.work);
+		flush_work(&pass.work);
+	}
 	destroy_work_on_stack(&pass.work);
 	return pass.err;
 }

@@ -118,6 +118,11 @@ static bool pmc_x86_service(struct pmc_counter *counter, struct pt_regs *regs,
 	pmc_x86_fold(counter, event, raw);
 	if (likely(counter->pace.left <= 0))
 		pmc_sample_overflow(counter, &hit, now_ns);
+	if (unlikely(counter->pmc->weighs_handler)) {
+		counter->raw = raw;
+		pmc_x86_fold(counter, event,
+			     native_read_pmc(event->rdpmc_index));
+	}
 	/* Last, so that the next period is not spent on this sample. */
 	pmc_x86_arm(counter, event);
 	this_cpu_inc(pmc_stats.interrupts);

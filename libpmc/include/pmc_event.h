@@ -46,7 +46,7 @@ struct pmc_event_resolution {
 	size_t size; /* set by the caller */
 	uint32_t event; /* enum pmc_event, for pmc_name_of_event */
 	uint32_t rate_hz; /* of a SOFT clock if the module is loaded, else 0 */
-	uint64_t default_period; /* never zero */
+	uint64_t default_period; /* suggested for a fixed period; never zero */
 	char name[PMC_EVENT_NAME_MAX]; /* canonical, without qualifiers */
 	uint32_t nr_encodings; /* at least one */
 	uint32_t reserved;

@@ -49,8 +49,9 @@ struct pmc_member {
 /*
  * As pmc_start, pmc_stop and pmc_read, but at one moment, which *time_ns gives by
  * CLOCK_MONOTONIC unless that is NULL. They start or stop all of the PMCs or none.
+ * Unless limit_ns is 0, the module stops them that long after their start.
  */
-int pmc_group_start(struct pmc_member *members, size_t count,
+int pmc_group_start(struct pmc_member *members, size_t count, uint64_t limit_ns,
 		    uint64_t *time_ns);
 int pmc_group_stop(struct pmc_member *members, size_t count, uint64_t *time_ns);
 int pmc_group_read(struct pmc_member *members, size_t count, uint64_t *time_ns);

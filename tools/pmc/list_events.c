@@ -9,7 +9,7 @@ static const char help[] =
 	"\n"
 	"  -u, --desc       with a line about each\n"
 	"  -U, --long-desc  with all that is known about each\n"
-	"  -f, --full       with the encoding, topic and default period too\n"
+	"  -f, --full       with the encoding, topic and suggested period too\n"
 	"  --cpuid ID       another CPU's, such as GenuineIntel-6-55-4\n"
 	"\n"
 	"Examples:\n"

@@ -103,7 +103,7 @@ void stat_counters_start(struct stat_results *results)
 		size_t count;
 		struct pmc_member *members = members_of(results, &count);
 
-		started = !count || !pmc_group_start(members, count, NULL);
+		started = !count || !pmc_group_start(members, count, 0, NULL);
 		if (!started)
 			leave_out(find_failed(results, members));
 		free(members);

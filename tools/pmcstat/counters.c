@@ -149,14 +149,14 @@ static struct pmc_member *members_of(const struct counters *counters)
 	return members;
 }
 
-uint64_t counters_start(struct counters *counters)
+uint64_t counters_start(struct counters *counters, uint64_t limit_ns)
 {
 	struct pmc_member *members = members_of(counters);
 	uint64_t time_ns = monotonic_ns();
 	size_t count = counters->count;
 
 	/* ESRCH: the targets ended during a pause, and the run is about to. */
-	while (count && pmc_group_start(members, count, &time_ns)) {
+	while (count && pmc_group_start(members, count, limit_ns, &time_ns)) {
 		if (errno != ESRCH)
 			driver_die();
 		count = driver_drop_failed(members, count);
@@ -280,7 +280,8 @@ void counters_tell_losses(const struct counters *counters)
 
 		taken += status.overflows;
 		lost += status.lost;
-		skipped += status.skipped;
+		if (counter->event->rate)
+			skipped += status.skipped;
 	}
 	if (lost)
 		warning("%" PRIu64 " of %" PRIu64

@@ -30,7 +30,7 @@ struct counters {
 void counters_allocate(struct counters *counters,
 		       const struct options *options);
 /* Each acts on all the PMCs at one moment; two return when that was. */
-uint64_t counters_start(struct counters *counters);
+uint64_t counters_start(struct counters *counters, uint64_t limit_ns);
 void counters_stop(struct counters *counters);
 uint64_t counters_read(struct counters *counters);
 bool counters_lost_targets(const struct counters *counters);

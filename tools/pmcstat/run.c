@@ -108,11 +108,16 @@ static void set_clock(struct run *run, uint64_t zero_ns)
 /* Getting the PMCs ready can take long, and is no part of the run. */
 static void resume(struct run *run)
 {
-	uint64_t start_ns;
+	uint64_t limit_ns = run->options->duration_ns,
+		 start_ns = monotonic_ns();
 
+	if (run->has_begun && start_ns >= run->end_ns)
+		return;
 	if (!run->has_begun)
 		children_find(&run->children, &run->targets, &run->counters);
-	start_ns = counters_start(&run->counters);
+	else if (limit_ns)
+		limit_ns = run->end_ns - start_ns;
+	start_ns = counters_start(&run->counters, limit_ns);
 	if (!run->has_begun)
 		set_clock(run, start_ns);
 	run->has_begun = true;

@@ -217,6 +217,10 @@ struct hwpmc_member {
  * counts cover the same time. The errors are those of the requests for one PMC,
  * and EINVAL for a handle that comes twice. After an error no PMC has started or
  * stopped, and `failed` is the index of the member concerned, or else nr_members.
+ *
+ * With limit_ns, the module stops the PMCs that it starts that much later, within a
+ * tick or so, even if the owner gets no CPU then. A stop of PMCs that are not
+ * running gives the time at which the last of them stopped.
  */
 struct hwpmc_group {
 	__u32 size;
@@ -225,6 +229,7 @@ struct hwpmc_group {
 	__u32 nr_members; /* at least one */
 	__u32 failed; /* out */
 	__aligned_u64 time_ns; /* out: the moment, by CLOCK_MONOTONIC */
+	__aligned_u64 limit_ns; /* for a start; zero: none */
 };
 
 enum hwpmc_target_kind {

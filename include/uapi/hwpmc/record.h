@@ -123,7 +123,7 @@ struct hwpmc_record_throttle {
 	struct hwpmc_record record;
 	__u32 handle;
 	__u32 reserved;
-	__aligned_u64 skipped; /* periods */
+	__aligned_u64 skipped; /* periods; with a frequency, samples */
 	__aligned_u64 stopped_ns; /* at most */
 };
 

@@ -213,6 +213,8 @@ enum outcome do_GROUP(void)
 				     .members = some_address(members),
 				     .nr_members = count };
 
+	if (group.action == HWPMC_GROUP_START)
+		group.limit_ns = ONE_OF(0, 0, 1, 20000000, awkward());
 	for (uint32_t i = 0; i < count; i++)
 		members[i].handle = some_handle();
 	return TRY(GROUP, &group,

@@ -116,14 +116,14 @@ static void library(void)
 	CHECK_OK(pmc_allocate("instructions,usr", PMC_MODE_TC, 0, PMC_CPU_ANY,
 			      &members[0].id, 0));
 	members[1].id = members[0].id;
-	CHECK_ERRNO(pmc_group_start(members, 2, NULL), EINVAL);
+	CHECK_ERRNO(pmc_group_start(members, 2, 0, NULL), EINVAL);
 	CHECK(!members[0].error && members[1].error == EINVAL);
 	CHECK(strstr(pmc_last_error(), "twice"));
-	CHECK_ERRNO(pmc_group_start(members, 0, NULL), EINVAL);
+	CHECK_ERRNO(pmc_group_start(members, 0, 0, NULL), EINVAL);
 	CHECK_OK(pmc_allocate("cycles,usr", PMC_MODE_TC, 0, PMC_CPU_ANY,
 			      &members[1].id, 0));
 
-	CHECK_OK(pmc_group_start(members, 2, &start_ns));
+	CHECK_OK(pmc_group_start(members, 2, 0, &start_ns));
 	spin_a_million();
 	CHECK_OK(pmc_group_stop(members, 2, &stop_ns));
 	spin_a_million();
@@ -131,6 +131,12 @@ static void library(void)
 	CHECK(start_ns < stop_ns);
 	CHECK_BETWEEN(members[0].value, MILLION, MILLION + SLACK);
 	CHECK_BETWEEN(members[1].value - members[0].value * 3 / 2, -2, 2);
+
+	/* The module stops them by itself, and a later stop says when. */
+	CHECK_OK(pmc_group_start(members, 2, 100 * MILLISECOND, &start_ns));
+	usleep(600000);
+	CHECK_OK(pmc_group_stop(members, 2, &stop_ns));
+	CHECK_BETWEEN(stop_ns - start_ns, 100 * MILLISECOND, 500 * MILLISECOND);
 }
 
 int main(void)

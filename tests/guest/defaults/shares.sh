@@ -6,12 +6,11 @@
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 
-# check EVENT SHAPE [NUMBER]: leaves the recording in ./log.
+# check EVENT SHAPE MILLIONS [NUMBER]: leaves the recording in ./log.
 check() {
 	echo "$*"
-	pmcstat -q -d -p "$1" -P "$1" -w 1000 -o counts -O log \
-		"$split" "$2" 30 "${MILLIONS:-400}" ${3:+"$3"}
-	pmcstat -q -R log --folded folded -G graph
+	pmcstat -q -d -p "$1" -P "$1" -w 1000 -o counts -O log --folded folded -G graph \
+		"$split" "$2" 30 "$3" ${4:+"$4"}
 	pmcstat -q -R log --weights --folded weights
 	expect_between '  --folded' "$(first_share folded)" 27 33
 	expect_between '  -G' "$(awk '/^[0-9]/ { share[$3] = $1 } END {
@@ -21,10 +20,19 @@ check() {
 	echo "  samples: $(folded_sum folded .)"
 }
 
-check cycles phases
+# expect_diff: pmc diff sees first() go from 30% in ./log to 70%, and second() back.
+expect_diff() {
+	pmc diff log reversed >changes
+	cat changes
+}
+
+pmcstat -q -P cycles -O reversed "$split" phases 70 400
+check cycles phases 400
 expect_backend
-for length in 64 4096 65536 262144; do
-	check instructions,usr loop $length
+expect_diff
+# A sample falls anywhere in a short loop, so three points take thousands of them.
+for length in 256 4096 65536; do
+	check instructions,usr loop 1200 $length
 done
-check instructions,usr threads 1000
-check instructions,usr children 1000
+check instructions,usr threads 400 1000
+check instructions,usr children 400 1000

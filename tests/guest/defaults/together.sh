@@ -7,8 +7,16 @@
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 
 # The emulated CPU takes 1.5 cycles for each instruction.
+# The threads wait until pmcstat has been loaded, which would take long beside them.
 crowd busy 64
-pmcstat --json -w 0.4 -p instructions,usr -p cycles,usr -l 1 -t $job -o rows
+target=$job
+background pmcstat --json -w 0.4 -p instructions,usr -p cycles,usr --delay 1000 -l 1 \
+	-t $target -o rows
+wait_until is_waiting $job
+kill -USR1 $target
+kill -USR2 $job
+wait $job
+job=$target
 kill $job
 cat rows
 for pick in min max; do

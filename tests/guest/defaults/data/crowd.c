@@ -2,13 +2,14 @@
 /*
  * usage: crowd busy|stuck|mappings NUMBER
  *
- * Makes so many threads that never rest, threads that wait for ever in
+ * Makes so many threads that never rest after a SIGUSR1, threads that wait for ever in
  * locked_out(), or executable mappings. Then it creates the file "ready", and goes
  * on for ever: beside mappings it is busy, and beside threads it wakes ten times a
  * second.
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -50,12 +51,20 @@ static int make_threads(void *(*run)(void *), long count)
 {
 	pthread_attr_t small;
 	pthread_t thread;
+	sigset_t go;
 
+	sigemptyset(&go);
+	sigaddset(&go, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &go, NULL);
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, STACK_BYTES);
 	while (count--)
 		if (pthread_create(&thread, &small, run, NULL))
 			return -1;
+	if (run == busy) {
+		close(creat("ready", 0644));
+		sigwaitinfo(&go, NULL);
+	}
 	pthread_barrier_wait(&gate);
 	return 0;
 }
