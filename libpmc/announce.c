@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SNAPSHOT_BYTES	   (256U << 10)
@@ -26,6 +27,17 @@ static int send_draft(void)
 
 	draft.start = draft.end = 0;
 	return result;
+}
+
+/* Root's processes can become anyone's. */
+static bool is_own(struct pmc_target target)
+{
+	struct stat process;
+	char folder[32];
+
+	snprintf(folder, sizeof(folder), "/proc/%d", target.id);
+	return target.kind != HWPMC_TARGET_CGROUP && geteuid() &&
+	       !stat(folder, &process) && process.st_uid == geteuid();
 }
 
 int pmc_announce_target(const struct pmc_counter *counter, unsigned int type,
@@ -50,6 +62,7 @@ int pmc_announce_target(const struct pmc_counter *counter, unsigned int type,
 	record->handle = counter->allocation.handle;
 	record->id = target.id;
 	record->kind = target.kind;
+	record->flags = is_own(target) ? PMCLOG_ATTACH_OWN : 0;
 	return send_draft();
 }
 

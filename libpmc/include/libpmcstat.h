@@ -242,6 +242,29 @@ int pmcstat_write_gmon_map(struct pmcstat_profile *profile, FILE *out);
 /* DIRECTORY/EVENT/IMAGE.gmon. EEXIST: over 999 images have one name. */
 int pmcstat_write_gmon(struct pmcstat_profile *profile, const char *directory);
 
+/* One of those files. It is valid during the callback. */
+struct pmcstat_gmon_file {
+	const char *folder; /* each is one harmless component of a path */
+	const char *name;
+};
+
+/*
+ * For a caller that creates the files itself, and has each written to an empty
+ * regular file. A result other than 0 ends the walk, and is returned.
+ */
+typedef int pmcstat_gmon_fn(void *context,
+			    const struct pmcstat_gmon_file *file);
+int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
+			       pmcstat_gmon_fn *visit, void *context);
+int pmcstat_write_gmon_file(const struct pmcstat_gmon_file *file, FILE *out);
+
+/*
+ * Root asks no debuginfod server while the client's cache would be in another
+ * user's folder. This call then changes the environment to name root's own, so
+ * make it before any thread starts.
+ */
+void pmcstat_debuginfod_init(void);
+
 /*
  * Copies text, with '?' for each control character, character that reorders
  * text, and byte that is not UTF-8. It cuts between characters to fit size,

@@ -56,13 +56,16 @@ struct pmclog_record_allocate {
 	uint16_t spec_offset; /* the event as typed, with its qualifiers */
 };
 
+/* The target is a process of the user who records, and that is not root. */
+#define PMCLOG_ATTACH_OWN (1U << 0)
+
 struct pmclog_record_attach {
 	struct hwpmc_record record;
 	uint32_t handle;
 	int32_t id;
 	uint32_t kind; /* enum hwpmc_target_kind */
 	uint16_t path_offset; /* the program, or the cgroup */
-	uint16_t reserved;
+	uint16_t flags; /* PMCLOG_ATTACH_* */
 };
 
 struct pmclog_record_userdata {

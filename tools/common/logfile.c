@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "caller.h"
+#include "clash.h"
 #include "logfile.h"
 #include "progress.h"
 #include "stream.h"
@@ -33,6 +35,8 @@ void logfile_adopt(struct logfile *log, int fd, const char *name)
 		.fd = fd,
 		.fd_flags = fcntl(fd, F_GETFL),
 		.is_stream = !S_ISREG(file.st_mode),
+		.is_private = S_ISREG(file.st_mode) &&
+			      file.st_uid != caller_uid(),
 		.file_bytes = file.st_size,
 	};
 	if (log->is_stream)
@@ -44,8 +48,10 @@ void logfile_open(struct logfile *log, const char *path)
 {
 	const struct sigaction once = { .sa_handler = on_interrupt,
 					.sa_flags = SA_RESETHAND | SA_RESTART };
-	int fd = stream_open_log(path);
+	int fd;
 
+	clash_check_log("-", path);
+	fd = stream_open_log(path);
 	if (isatty(fd))
 		refuse("a log cannot be typed: name a file, or pipe one in");
 	logfile_adopt(log, fd,
@@ -97,8 +103,31 @@ static bool should_retry(struct logfile *log)
 
 static void count_record(struct logfile *log)
 {
+	if (!log->records && log->output)
+		output_must(output_commit(log->output));
 	if (!(++log->records % RECORDS_PER_LOOK))
 		attend(log, -1);
+}
+
+static bool is_private(const struct hwpmc_record *record)
+{
+	const struct hwpmc_record_sample *sample = (const void *)record;
+	const struct hwpmc_record_map *map = (const void *)record;
+	const struct pmclog_record_allocate *pmc = (const void *)record;
+	const struct pmclog_record_attach *target = (const void *)record;
+
+	switch (HWPMC_RECORD_TYPE(record->header)) {
+	case HWPMC_RECORD_SAMPLE:
+		return sample->nr_kernel;
+	case HWPMC_RECORD_MAP:
+		return map->pid == PMCLOG_PID_KERNEL;
+	case PMCLOG_RECORD_ALLOCATE:
+		return PMC_ID_TO_MODE(pmc->pmcid) == PMC_MODE_SS;
+	case PMCLOG_RECORD_ATTACH:
+		return !(target->flags & PMCLOG_ATTACH_OWN);
+	default:
+		return false;
+	}
 }
 
 const struct hwpmc_record *logfile_next(struct logfile *log)
@@ -113,6 +142,7 @@ const struct hwpmc_record *logfile_next(struct logfile *log)
 	if (!record)
 		return NULL;
 	count_record(log);
+	log->is_private = log->is_private || is_private(record);
 	if (HWPMC_RECORD_TYPE(record->header) == PMCLOG_RECORD_CLOSE)
 		log->closed = true;
 	return record;
@@ -139,6 +169,17 @@ void logfile_require_log(struct logfile *log)
 {
 	if (log->state == PMCLOG_ERROR && !log->records)
 		exit(logfile_close(log));
+}
+
+void logfile_spare(struct logfile *log, const struct output *output)
+{
+	if (log->records || !output_replaces_data(output))
+		return;
+	logfile_require_log(log);
+	fcntl(log->fd, F_SETFL, log->fd_flags);
+	die(EX_DATAERR,
+	    "%s holds no record, so \"%s\" is left as it was; check that the recording ran",
+	    log->name, output->path);
 }
 
 static void tell_cut(const struct logfile *log)

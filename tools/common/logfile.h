@@ -5,6 +5,7 @@
 
 #include <pmc_linux.h>
 
+#include "output.h"
 #include "tool.h"
 
 #define for_each_record(record, log) \
@@ -17,12 +18,16 @@ struct logfile {
 	 */
 	bool (*attend)(void *context, int fd);
 	void *context;
+	/* Optional. It is committed once the input has proved to be a log. */
+	struct output *output;
 
 	const char *name;
 	int fd, fd_flags;
 	void *parser;
 	enum pmclog_state state;
 	bool is_stream, closed, stopped;
+	/* From logfile_next(): it shows the kernel, or may show other users. */
+	bool is_private;
 	uint64_t file_bytes, records;
 };
 
@@ -38,6 +43,8 @@ bool logfile_read(struct logfile *log, struct pmclog_ev *event);
 void logfile_wait(int fd);
 /* Ends the tool if the input has proved not to be a log at all. */
 void logfile_require_log(struct logfile *log);
+/* Ends the tool if an input without a record would cost a file its contents. */
+void logfile_spare(struct logfile *log, const struct output *output);
 /* Returns the exit status. */
 int logfile_close(struct logfile *log);
 

@@ -15,6 +15,7 @@ struct pmcstat_profile *profile_open(struct pmcstat_options *options)
 {
 	struct pmcstat_profile *profile;
 
+	pmcstat_debuginfod_init();
 	options->size = sizeof(*options);
 	options->progress = show_image;
 	profile = pmcstat_profile_open(options);

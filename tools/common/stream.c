@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "stream.h"
@@ -33,15 +32,6 @@ bool stream_is_standard(const char *path)
 	return !strcmp(path, "-");
 }
 
-FILE *stream_create(const char *path)
-{
-	FILE *out = stream_is_standard(path) ? stdout : fopen(path, "we");
-
-	if (!out)
-		die(EX_OSERR, "cannot create \"%s\": %m", path);
-	return out;
-}
-
 FILE *stream_buffered_stderr(void)
 {
 	FILE *out = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
@@ -51,7 +41,7 @@ FILE *stream_buffered_stderr(void)
 	return out;
 }
 
-static bool is_address(const char *path)
+bool stream_is_address(const char *path)
 {
 	return path[0] != '.' && !strchr(path, '/') && strchr(path, ':');
 }
@@ -117,28 +107,16 @@ static int open_socket(const char *path, bool listening)
 	return fd;
 }
 
-int stream_create_log(const char *path)
+int stream_connect(const char *address)
 {
-	int fd;
-
-	if (is_address(path))
-		return open_socket(path, false);
-	if (!stream_is_standard(path))
-		fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-	else if (isatty(STDOUT_FILENO))
-		refuse("a log is binary: send standard output to a file or a pipe");
-	else
-		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (fd < 0)
-		die(EX_OSERR, "cannot create \"%s\": %m", path);
-	return fd;
+	return open_socket(address, false);
 }
 
 int stream_open_log(const char *path)
 {
 	int fd;
 
-	if (is_address(path) && access(path, F_OK)) {
+	if (stream_is_address(path) && access(path, F_OK)) {
 		int listener = open_socket(path, true);
 
 		fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
@@ -169,20 +147,6 @@ int stream_create_scratch(const char **folder)
 		    *folder);
 	unlink(path);
 	return fd;
-}
-
-bool stream_same_file(const char *output, const char *path)
-{
-	struct stat a, b;
-
-	if (stream_is_standard(output))
-		return false;
-	if (stat(output, &a))
-		return !strcmp(output, path);
-	if (stream_is_standard(path) ? fstat(STDIN_FILENO, &b) : stat(path, &b))
-		return false;
-	return S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
 }
 
 int stream_write_failed(const char *path, int error)

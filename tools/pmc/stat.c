@@ -4,7 +4,9 @@
 
 #include <pmc_event.h>
 
+#include "common/clash.h"
 #include "common/driver.h"
+#include "common/output.h"
 #include "common/parse.h"
 #include "common/signals.h"
 #include "common/stream.h"
@@ -48,6 +50,7 @@ struct stat_run {
 	uint64_t repeat;
 	enum stat_format format;
 	const char *path;
+	struct output output; /* if there is a path */
 	FILE *out;
 	struct command command;
 	struct signals signals;
@@ -142,6 +145,27 @@ static void parse_options(struct stat_run *run, int argc, char **argv)
 	free(words);
 }
 
+static void open_output(struct stat_run *run)
+{
+	if (!run->path) {
+		run->out = stream_buffered_stderr();
+		return;
+	}
+	clash_check_command(run->path, run->command.path, run->command.argv);
+	signals_allow_ending(&run->signals, true);
+	output_must(output_open(&run->output, run->path, OUTPUT_TEXT, false));
+	output_must(output_create(&run->output));
+	signals_allow_ending(&run->signals, false);
+	run->out = run->output.stream;
+}
+
+/* An old file stays until there is something to put in its place. */
+static void print(struct stat_run *run, const struct stat_results *results)
+{
+	output_must(output_commit(&run->output));
+	stat_print(run->out, run->format, results);
+}
+
 /* The totals of this run until now. */
 static void print_so_far(struct stat_run *run, uint64_t elapsed_ns)
 {
@@ -156,7 +180,7 @@ static void print_so_far(struct stat_run *run, uint64_t elapsed_ns)
 		series_add(&copy->series, copy->count);
 	}
 	series_add(&now.usage[USAGE_REAL_NS], elapsed_ns);
-	stat_print(run->out, run->format, &now);
+	print(run, &now);
 	free(now.events);
 }
 
@@ -200,9 +224,6 @@ static void run_once(struct stat_run *run)
 
 	command_hold(&run->command, &run->signals.before);
 	stat_counters_open(results, run->system ? 0 : run->command.pid);
-	if (!run->out)
-		run->out = run->path ? stream_create(run->path) :
-				       stream_buffered_stderr();
 	stat_counters_start(results);
 	start_ns = monotonic_ns();
 	command_release(&run->command);
@@ -237,15 +258,18 @@ static int measure(int argc, char **argv, bool system)
 
 	run.system = system;
 	parse_options(&run, argc, argv);
+	clash_check_output(run.path);
 	signals_block(&run.signals);
 	driver_open();
 	command_find(&run.command);
+	open_output(&run);
 	for (uint64_t i = 0; i < run.repeat && !run.interrupted; i++) {
 		run_once(&run);
 		command_result = command_status(&run.command) ?: command_result;
 	}
-	stat_print(run.out, run.format, &run.results);
-	status = stream_close(run.out, run.path ?: "standard error");
+	print(&run, &run.results);
+	status = run.path ? output_close(&run.output) :
+			    stream_close(run.out, "standard error");
 	tell_limits(&run, command_result);
 	return status ?: run.command.shell_status ? command_result : 0;
 }

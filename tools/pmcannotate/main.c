@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clash.h"
 #include "common/parse.h"
 #include "common/progress.h"
 #include "common/stream.h"
@@ -71,6 +72,8 @@ static void parse_options(struct annotation *all, int argc, char **argv)
 	all->binary = argv[optind + 1];
 	if (access(all->binary, R_OK))
 		die(EX_OSERR, "cannot read \"%s\": %m", all->binary);
+	if (clash_input("-", all->binary))
+		refuse("standard output is the program to list: write to another file");
 }
 
 /* Shares of different events cannot be added. */
@@ -150,6 +153,14 @@ static char *kernel_file(const struct annotation *all, const char *image)
 	return path;
 }
 
+static bool is_one_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) &&
+	       same_file(&first, &second);
+}
+
 /*
  * The file to list an image from, or NULL if it was not asked for. That is the
  * one that gave the names, since BINARY may have been rebuilt since.
@@ -162,7 +173,7 @@ static char *file_of(const struct annotation *all,
 			       kernel_file(all, image->name) :
 			       NULL;
 	if (!strcmp(image->name, basename(all->binary)) ||
-	    stream_same_file(all->binary, image->file))
+	    is_one_file(all->binary, image->file))
 		return must(strdup(image->file));
 	return NULL;
 }

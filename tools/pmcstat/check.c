@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Which options go together. */
-#include <string.h>
 #include <sys/stat.h>
 
 #include "common/stream.h"
-#include "options.h"
+#include "files.h"
 
 static void refuse_if(bool wrong, const char *message)
 {
@@ -115,28 +114,6 @@ static void check_reports(const struct options *options)
 		       options->gmon_folder);
 }
 
-/* One output must not destroy the log being read, or another output. */
-static void check_files(const struct options *options)
-{
-	const char *paths[NR_REPORTS + 2] = { options->text_path,
-					      options->log_out };
-
-	memcpy(paths + 2, options->reports, sizeof(options->reports));
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (!paths[i])
-			continue;
-		if (options->log_in &&
-		    stream_same_file(paths[i], options->log_in))
-			refuse("\"%s\" is the log being read: write to another file",
-			       paths[i]);
-		for (size_t j = 0; j < i; j++)
-			if (paths[j] && !stream_is_standard(paths[j]) &&
-			    stream_same_file(paths[i], paths[j]))
-				refuse("two outputs go to \"%s\": give each its own file",
-				       paths[i]);
-	}
-}
-
 static bool is_stdout(const char *path)
 {
 	return path && stream_is_standard(path);
@@ -174,7 +151,7 @@ void options_check(const struct options *options)
 	check_targets(options);
 	check_events(options);
 	check_reports(options);
-	check_files(options);
+	files_check(options);
 	check_stdout(options);
 }
 

@@ -3,19 +3,18 @@
 #ifndef PMCSTAT_LOGS_H
 #define PMCSTAT_LOGS_H
 
-#include <stdio.h>
-
-#include "options.h"
+#include "files.h"
 
 struct recording;
 
 /* Those that return int give an exit status, having said what went wrong. */
 struct log_calls {
 	/* All of -R. */
-	int (*replay)(const struct options *options, FILE *text);
+	int (*replay)(const struct options *options, struct files *files);
 
 	/* Configures the log. What reads it live may request the run's end. */
-	struct recording *(*record)(const struct options *options, FILE *text);
+	struct recording *(*record)(const struct options *options,
+				    struct files *files);
 	/* Nothing can fail to start now, so the screen may be taken. */
 	void (*running)(struct recording *recording);
 	/* Takes the last samples. Closing then waits for the log's reader. */

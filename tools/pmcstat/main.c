@@ -7,9 +7,10 @@
 static int replay(const struct options *options)
 {
 	const struct log_calls *logs = plugin_object("pmcstat_log_calls");
-	FILE *text = text_open(options);
+	static struct files files;
 
-	return text_close(options, text, logs->replay(options, text));
+	files_open(&files, options, NULL);
+	return files_close(&files, logs->replay(options, &files));
 }
 
 int main(int argc, char **argv)
@@ -19,6 +20,7 @@ int main(int argc, char **argv)
 
 	stream_catch_write_signals();
 	options_parse(&options, argc, argv);
+	files_name_plainly(&options);
 	options_check(&options);
 	if (options.describe)
 		return events_list(options.cpuid, options.describe,

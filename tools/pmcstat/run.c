@@ -6,7 +6,6 @@
 #include "common/driver.h"
 #include "common/plugin.h"
 #include "common/signals.h"
-#include "common/stream.h"
 #include "rows.h"
 #include "run.h"
 #include "targets.h"
@@ -27,6 +26,7 @@ struct run {
 	struct targets targets;
 	struct children children;
 	uint64_t unmeasured; /* descendants of the targets */
+	struct files files;
 	struct rows rows;
 	const struct log_calls *logs;
 	struct recording *recording; /* or NULL */
@@ -37,25 +37,6 @@ struct run {
 	/* What is due when; NEVER if it is not. */
 	uint64_t start_ns, row_ns, end_ns;
 };
-
-FILE *text_open(const struct options *options)
-{
-	if (options->text_path)
-		return stream_create(options->text_path);
-	if (options_any(options, "RT"))
-		return stdout;
-	return stream_buffered_stderr();
-}
-
-int text_close(const struct options *options, FILE *text, int status)
-{
-	const char *path = text == stdout ? "-" : "standard error";
-
-	/* A report that failed on standard output has said so already. */
-	if (status == EX_IOERR && text == stdout && ferror(text))
-		return status;
-	return stream_close(text, options->text_path ?: path) ?: status;
-}
 
 static void prepare(struct run *run)
 {
@@ -75,16 +56,17 @@ static void prepare(struct run *run)
 		command_hold(&run->command, &run->signals.before);
 	}
 
-	/* Files come last, so that a mistake above leaves them as they were. */
+	/* A FIFO or a listener may keep us waiting for ever. */
 	signals_allow_ending(&run->signals, true);
+	files_open(&run->files, options, run->command.path);
 	run->rows = (struct rows){
 		.options = options,
 		.counters = &run->counters,
-		.out = text_open(options),
+		.out = run->files.text,
 	};
 	if (options_any(options, "PSEW")) {
 		run->logs = plugin_object("pmcstat_log_calls");
-		run->recording = run->logs->record(options, run->rows.out);
+		run->recording = run->logs->record(options, &run->files);
 	}
 	signals_allow_ending(&run->signals, false);
 	targets_attach(&run->targets, options, &run->counters,
@@ -132,6 +114,7 @@ static void begin(struct run *run)
 		resume(run);
 	if (run->command.pid)
 		command_release(&run->command);
+	files_commit(&run->files);
 	if (run->recording)
 		run->logs->running(run->recording);
 }
@@ -254,7 +237,7 @@ static int finish(struct run *run)
 			pmc_release(counter->id);
 		status = run->logs->report(run->recording) ?: status;
 	}
-	return text_close(run->options, run->rows.out, status);
+	return files_close(&run->files, status);
 }
 
 int run_measure(const struct options *options)

@@ -1,44 +1,52 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The user's cache, and its copies of images that no path leads to. */
+/* The files of the cache, and its copies of images that no path leads to. */
+#include "cache.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "elffile.h"
-
-#define MAX_IMAGE_BYTES (INT64_C(4) << 30)
-
-int stat_cache_path(char path[PATH_MAX], const char *folder,
-		    const struct stat_identity *identity)
+static int locate(char path[PATH_MAX], enum stat_cache_place place,
+		  const char *folder, const struct stat_identity *identity)
 {
-	const char *base = secure_getenv("XDG_CACHE_HOME"), *below = "";
 	char name[STAT_ID_TEXT_BYTES];
 
-	if (!base || base[0] != '/') {
-		base = secure_getenv("HOME");
-		below = "/.cache";
-	}
-	if (!base || base[0] != '/') {
-		errno = ENOENT;
-		return -1;
-	}
 	if (identity->id_bytes)
 		stat_identity_text(identity, name);
 	else
 		snprintf(name, sizeof(name), "%" PRIx64 "-%" PRIx64 "-%" PRIx64,
 			 identity->inode, identity->file_bytes,
 			 identity->mtime_ns);
-	if (snprintf(path, PATH_MAX, "%s%s/hwpmc/%s/%s", base, below, folder,
-		     name) >= PATH_MAX) {
-		errno = ENAMETOOLONG;
-		return -1;
+	return stat_cache_locate(path, place, folder, name);
+}
+
+int stat_cache_path(char path[PATH_MAX], const char *folder,
+		    const struct stat_identity *identity)
+{
+	return locate(path, STAT_CACHE_WRITTEN, folder, identity);
+}
+
+/* Of two files with one build id, the larger is the less stripped. */
+static int find_largest(char best[PATH_MAX],
+			const struct stat_identity *identity)
+{
+	char path[PATH_MAX];
+	struct stat status;
+	off_t bytes = 0;
+
+	for (int place = STAT_CACHE_NAMED; place < STAT_CACHE_PLACES; place++) {
+		if (locate(path, place, STAT_CACHE_IMAGES, identity) ||
+		    stat(path, &status) || status.st_size <= bytes)
+			continue;
+		bytes = status.st_size;
+		snprintf(best, PATH_MAX, "%s", path);
 	}
-	return 0;
+	errno = ENOENT;
+	return bytes ? 0 : -1;
 }
 
 int stat_cache_open(struct stat_elf *file, const struct stat_identity *identity)
@@ -46,25 +54,34 @@ int stat_cache_open(struct stat_elf *file, const struct stat_identity *identity)
 	char path[PATH_MAX];
 
 	*file = (struct stat_elf){ 0 };
-	if (stat_cache_path(path, "images", identity) ||
-	    stat_elf_open(file, "%s", path))
+	if (find_largest(path, identity) || stat_elf_open(file, "%s", path))
 		return -1;
 	if (identity->id_bytes && !stat_elf_matches(file, identity)) {
 		stat_elf_close(file);
 		errno = ENOENT;
 		return -1;
 	}
+	stat_cache_touch(file->fd);
 	return 0;
 }
 
-/* A failure shows when the file is made. */
-static void make_parents(char *path)
+bool stat_cache_has(const struct stat_identity *identity, off_t bytes, bool use)
 {
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0700);
-		*slash = '/';
-	}
+	char path[PATH_MAX];
+	struct stat kept;
+	bool has;
+	int fd;
+
+	if (stat_cache_path(path, STAT_CACHE_IMAGES, identity))
+		return false;
+	fd = stat_reopen_regular(open(path, O_PATH | O_CLOEXEC));
+	if (fd < 0)
+		return false;
+	has = !fstat(fd, &kept) && kept.st_size >= bytes;
+	if (has && use)
+		stat_cache_touch(fd);
+	close(fd);
+	return has;
 }
 
 int stat_cache_write(char *path, int (*fill)(int fd, const void *context),
@@ -73,35 +90,32 @@ int stat_cache_write(char *path, int (*fill)(int fd, const void *context),
 	char partial[PATH_MAX + 8];
 	int fd, error = 0;
 
-	make_parents(path);
 	snprintf(partial, sizeof(partial), "%s.XXXXXX", path);
-	fd = mkostemp(partial, O_CLOEXEC);
+	fd = stat_cache_create(partial);
 	if (fd < 0)
 		return -1;
 	if (fill(fd, context))
 		error = errno;
 	if (close(fd) && !error)
 		error = errno;
-	if (!error && !rename(partial, path))
+	if (!error && !rename(partial, path)) {
+		stat_cache_trim(path);
 		return 0;
+	}
 	error = error ? error : errno;
 	unlink(partial);
 	errno = error;
 	return -1;
 }
 
-struct original {
-	int fd;
-	off_t bytes;
-};
-
-static int copy(int to, const void *context)
+int stat_extent_copy(int to, const void *extent)
 {
-	const struct original *from = context;
+	const struct stat_extent *from = extent;
+	off_t end = from->offset + from->bytes;
 
-	for (off_t done = 0; done < from->bytes;) {
+	for (off_t at = from->offset; at < end;) {
 		ssize_t sent =
-			sendfile(to, from->fd, &done, from->bytes - done);
+			sendfile(to, from->fd, &at, MIN(end - at, INT32_MAX));
 
 		if (!sent)
 			errno = ESTALE;
@@ -111,22 +125,32 @@ static int copy(int to, const void *context)
 	return 0;
 }
 
-int stat_cache_save(const struct stat_elf *file,
+int stat_cache_save(const struct stat_extent *image,
 		    const struct stat_identity *identity)
 {
-	struct stat status, kept;
 	char path[PATH_MAX];
 
-	if (stat_cache_path(path, "images", identity) ||
-	    fstat(file->fd, &status))
-		return -1;
-	/* Of two files with one build id, the larger is the less stripped. */
-	if (!stat(path, &kept) && kept.st_size >= status.st_size)
+	if (stat_cache_has(identity, image->bytes, true))
 		return 0;
-	if (status.st_size > MAX_IMAGE_BYTES) {
+	if ((uint64_t)image->bytes > stat_cache_limit_bytes()) {
 		errno = EFBIG;
 		return -1;
 	}
-	return stat_cache_write(path, copy,
-				&(struct original){ file->fd, status.st_size });
+	if (stat_cache_path(path, STAT_CACHE_IMAGES, identity))
+		return -1;
+	return stat_cache_write(path, stat_extent_copy, image);
+}
+
+int stat_cache_scratch(void)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	if (stat_cache_locate(path, STAT_CACHE_WRITTEN, STAT_CACHE_IMAGES,
+			      "scratch.XXXXXX"))
+		return -1;
+	fd = stat_cache_create(path);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
 }

@@ -42,6 +42,11 @@ struct stat_elf {
 	char *path; /* NULL if it has none */
 };
 
+/* Opens the image that MAP records know by this identity, or returns -1. */
+typedef int stat_image_source_fn(void *context,
+				 const struct stat_identity *identity,
+				 struct stat_elf *file);
+
 /* Opens for reading what an O_PATH descriptor names, if a regular file. */
 int stat_reopen_regular(int path_fd);
 
@@ -75,7 +80,7 @@ int stat_cache_write(char *path, int (*fill)(int fd, const void *context),
 		     const void *context);
 int stat_cache_open(struct stat_elf *file,
 		    const struct stat_identity *identity);
-int stat_cache_save(const struct stat_elf *file,
-		    const struct stat_identity *identity);
+/* Marks a file of the cache as used, so that others are dropped before it. */
+void stat_cache_touch(int fd);
 
 #endif /* STAT_ELFFILE_H */

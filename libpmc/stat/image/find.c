@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "cache.h"
 #include "image.h"
 
 #define DEBUG_DIR "/usr/lib/debug"
@@ -93,7 +94,7 @@ static bool try_debuginfod(const struct search *search, const char *call)
 	int fd;
 
 	if (search->is_offline || !urls || !urls[0] ||
-	    !search->identity.id_bytes)
+	    !search->identity.id_bytes || !stat_cache_suits_debuginfod())
 		return false;
 	library = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_NODELETE);
 	if (!library)

@@ -1,117 +1,351 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Finds the build ids that the module could not, and saves images. */
+/*
+ * An image that no path leads to enters the cache at its first sample. Its
+ * process may have ended by the time that sample is read, and the module lends
+ * the file only at the first MAP record, so the image has to wait somewhere.
+ *
+ * What was running before the recording is held open, because most of it is
+ * never sampled and its mount is busy anyway. What starts later is copied to the
+ * spool, because holding it would make an umount after its exit fail. An image
+ * that has been pushed out of both is taken from the sampled process.
+ */
+#include "keeper.h"
+
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "record.h"
+#define HELD_MAX 128
 
-/* Of descriptors. Past it, images are saved without waiting for a sample. */
-#define MAX_HELD 256
-
-void stat_keeper_save(struct stat_keeper *keeper, struct stat_mapped *file)
+static bool is_vdso(const struct stat_mapped *file)
 {
-	if (!file->held.elf)
+	return file->path && !strcmp(file->path, STAT_VDSO_PATH);
+}
+
+static void set_state(struct stat_keeper *keeper, struct stat_mapped *file,
+		      enum stat_mapped_state state)
+{
+	stat_mapped_set_state(&keeper->files, file, state);
+}
+
+/* Takes the build id and the size from the file itself. */
+static void describe(struct stat_mapped *file, const struct stat_elf *image)
+{
+	struct stat_identity found = stat_elf_build_id(image);
+	struct stat status;
+
+	if (fstat(image->fd, &status))
 		return;
-	if (stat_cache_save(&file->held, &file->identity))
-		file->error = errno;
-	stat_elf_close(&file->held);
-	keeper->nr_held--;
+	file->bytes = status.st_size;
+	if (found.id_bytes)
+		file->identity = found;
+	else if (!file->identity.file_bytes)
+		file->identity = (struct stat_identity){
+			.inode = status.st_ino,
+			.file_bytes = status.st_size,
+			.mtime_ns = stat_mtime_ns(&status),
+		};
+}
+
+static int open_in_process(struct stat_mapped *file, struct stat_elf *image)
+{
+	char *path;
+
+	if (is_vdso(file))
+		return stat_elf_open_vdso(image);
+	if (stat_mapped_open(file->pid, file->address, file->ticket, image,
+			     &path))
+		return -1;
+	if (file->path)
+		free(path);
+	else
+		file->path = path;
+	return 0;
+}
+
+static int open_at_path(const struct stat_mapped *file, struct stat_elf *image)
+{
+	struct stat status;
+
+	if (stat_elf_open(image, "%s", file->path))
+		return -1;
+	if (stat_elf_matches(image, &file->identity) &&
+	    !fstat(image->fd, &status) && status.st_size >= file->bytes)
+		return 0;
+	stat_elf_close(image);
+	return -1;
 }
 
 /* A container's file is often the same build as the host's. */
 static bool has_twin_at_path(const struct stat_mapped *file)
 {
-	struct stat ours, theirs;
 	struct stat_elf twin;
-	bool same;
 
-	if (!file->identity.id_bytes || stat_elf_open(&twin, "%s", file->path))
+	if (!file->identity.id_bytes || open_at_path(file, &twin))
 		return false;
-	same = stat_elf_matches(&twin, &file->identity) &&
-	       !fstat(twin.fd, &theirs) && !fstat(file->held.fd, &ours) &&
-	       theirs.st_size >= ours.st_size;
 	stat_elf_close(&twin);
-	return same;
+	return true;
 }
 
-static void examine(struct stat_keeper *keeper, struct pmc_log *log,
-		    const struct hwpmc_record_map *map,
-		    struct stat_mapped *file)
+static bool hold(struct stat_keeper *keeper, struct stat_mapped *file, int fd)
 {
-	bool is_vdso = !strcmp(file->path, STAT_VDSO_PATH);
-	bool reachable = !is_vdso && stat_map_is_at_path(map);
-	struct stat_identity found;
+	if (keeper->files.held.count == HELD_MAX)
+		return false;
+	file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return file->fd >= 0;
+}
+
+static enum stat_mapped_state set_aside(struct stat_keeper *keeper,
+					struct stat_mapped *file, int fd,
+					bool was_running)
+{
+	const struct stat_extent whole = { fd, 0, file->bytes };
+
+	if (is_vdso(file) ||
+	    stat_cache_has(&file->identity, file->bytes, false))
+		return STAT_MAPPED_IN_PROCESS;
+	if (was_running && hold(keeper, file, fd))
+		return STAT_MAPPED_HELD;
+	if (!stat_spool_add(&keeper->spool, &whole, &file->spool_position))
+		return STAT_MAPPED_SPOOLED;
+	file->spool_error = errno;
+	if (errno == EFBIG && hold(keeper, file, fd))
+		return STAT_MAPPED_HELD;
+	return STAT_MAPPED_IN_PROCESS;
+}
+
+static int open_lent(struct pmc_log *log, const struct hwpmc_record_map *map,
+		     struct stat_mapped *file, struct stat_elf *image)
+{
+	int fd = is_vdso(file) ? -1 : pmc_log_open_image(log, map);
+
+	return fd < 0 ? open_in_process(file, image) :
+			stat_elf_adopt(image, fd);
+}
+
+static enum stat_mapped_state examine(struct stat_keeper *keeper,
+				      struct pmc_log *log,
+				      const struct hwpmc_record_map *map,
+				      struct stat_mapped *file)
+{
+	bool reachable = !is_vdso(file) && stat_map_is_at_path(map);
+	enum stat_mapped_state state;
+	struct stat_elf image;
 
 	if (reachable && file->identity.id_bytes)
-		return;
-	if (is_vdso ? stat_elf_open_vdso(&file->held) :
-	    reachable ?
-		      stat_elf_open(&file->held, "%s", file->path) :
-		      stat_elf_adopt(&file->held, pmc_log_open_image(log, map)))
-		return;
-	found = stat_elf_build_id(&file->held);
-	if (found.id_bytes)
-		file->identity = found;
-	if (reachable || (is_vdso ? !found.id_bytes : has_twin_at_path(file))) {
-		stat_elf_close(&file->held);
-		return;
+		return STAT_MAPPED_AT_PATH;
+	if (reachable ? stat_elf_open(&image, "%s", file->path) :
+			open_lent(log, map, file, &image)) {
+		/* A JIT may keep its code in a file. */
+		if (!file->identity.id_bytes)
+			return STAT_MAPPED_NOT_ELF;
+		return has_twin_at_path(file) ? STAT_MAPPED_AT_PATH :
+						STAT_MAPPED_IN_PROCESS;
 	}
-	/*
-	 * Most of what is already running is never sampled. What starts now
-	 * probably will be, and holding its file would keep a mount busy.
-	 */
-	if (++keeper->nr_held > MAX_HELD ||
-	    !(is_vdso || (map->flags & HWPMC_TASK_EXISTING)))
-		stat_keeper_save(keeper, file);
+	describe(file, &image);
+	if (reachable ||
+	    (is_vdso(file) ? !file->identity.id_bytes : has_twin_at_path(file)))
+		state = STAT_MAPPED_AT_PATH;
+	else
+		state = set_aside(keeper, file, image.fd,
+				  map->flags & HWPMC_TASK_EXISTING);
+	stat_elf_close(&image);
+	return state;
 }
 
-struct stat_mapped *stat_keeper_examine(struct stat_keeper *keeper,
-					struct pmc_log *log,
-					const struct hwpmc_record_map *map)
+static bool find_copy(const struct stat_keeper *keeper,
+		      const struct stat_mapped *file, struct stat_extent *copy)
+{
+	*copy = (struct stat_extent){ file->fd, 0, file->bytes };
+	return file->state == STAT_MAPPED_HELD ||
+	       (file->state == STAT_MAPPED_SPOOLED &&
+		stat_spool_find(&keeper->spool, file->spool_position,
+				file->bytes, copy));
+}
+
+/* Whether an earlier examination serves this mapping too. */
+static bool is_known(const struct stat_keeper *keeper,
+		     const struct stat_mapped *file,
+		     const struct hwpmc_record_map *map, const char *path)
+{
+	struct stat_extent copy;
+
+	/* Inode numbers tell files apart only on one device. */
+	if (!file->path ||
+	    (!map->build_id_bytes && file->device != map->device))
+		return false;
+	/* Of two files with one build id, the larger is the less stripped. */
+	if (file->state == STAT_MAPPED_SAVED || find_copy(keeper, file, &copy))
+		return (uint64_t)file->bytes >= map->file_bytes;
+	if (file->state == STAT_MAPPED_SPOOLED || strcmp(file->path, path))
+		return false;
+	if (file->state == STAT_MAPPED_AT_PATH && map->build_id_bytes)
+		return (uint64_t)file->bytes >= map->file_bytes;
+	return file->device == map->device && file->inode == map->inode &&
+	       file->mtime_ns == map->mtime_ns;
+}
+
+static void take_mapping(struct stat_mapped *file,
+			 const struct hwpmc_record_map *map, const char *path)
+{
+	/* The module may not lend the file again, so a build id is kept. */
+	if (!file->identity.id_bytes || file->device != map->device)
+		file->identity = stat_identity_of_map(map);
+	free(file->path);
+	file->path = strdup(path);
+	file->inode = map->inode;
+	file->mtime_ns = map->mtime_ns;
+	file->bytes = map->file_bytes;
+	file->device = map->device;
+	file->spool_error = 0;
+}
+
+struct stat_kept stat_keeper_examine(struct stat_keeper *keeper,
+				     struct pmc_log *log,
+				     const struct hwpmc_record_map *map)
 {
 	const char *path = pmclog_text_of(map, map->path_offset);
-	struct stat_mapped_key key = { stat_identity_of_map(map), map->device,
-				       map->image };
+	struct stat_kept kept = { stat_identity_of_map(map), 0 };
+	uint64_t ticket = stat_mapped_ticket(&kept.identity);
 	struct stat_mapped *file;
 
 	/* A 32-bit process has another vDSO than ours. */
 	if (path[0] != '/' &&
 	    (strcmp(path, STAT_VDSO_PATH) != 0 ||
 	     (map->start > UINT32_MAX) != (UINTPTR_MAX > UINT32_MAX)))
-		return NULL;
-	file = STAT_SET_GET(&keeper->files, struct stat_mapped, &key);
-	if (!file || file->path)
-		return file;
-	file->identity = key.identity;
-	file->path = stat_set_string(&keeper->paths, path);
-	if (file->path)
-		examine(keeper, log, map, file);
-	return file;
+		return (struct stat_kept){ 0 };
+	file = stat_mapped_find(&keeper->files, ticket) ?:
+		       stat_mapped_add(&keeper->files, ticket);
+	if (!file)
+		return kept;
+	file->pid = map->pid;
+	file->address = map->start;
+	if (!is_known(keeper, file, map, path)) {
+		set_state(keeper, file, STAT_MAPPED_NEW);
+		take_mapping(file, map, path);
+		if (!file->path)
+			return kept;
+		set_state(keeper, file, examine(keeper, log, map, file));
+	}
+	kept.identity = file->identity;
+	if (file->state >= STAT_MAPPED_HELD)
+		kept.ticket = ticket;
+	return kept;
+}
+
+static void note_failure(struct stat_keeper *keeper,
+			 const struct stat_mapped *file, int error)
+{
+	/* The running kernel still has the vDSO. */
+	if (is_vdso(file) || keeper->nr_failures++)
+		return;
+	keeper->failure = error;
+	snprintf(keeper->failed_path, sizeof(keeper->failed_path), "%s",
+		 file->path);
+}
+
+static bool save_copy(struct stat_keeper *keeper, struct stat_mapped *file,
+		      const struct stat_extent *copy)
+{
+	if (!stat_cache_save(copy, &file->identity))
+		return true;
+	note_failure(keeper, file, errno);
+	return false;
+}
+
+/* If the image is nowhere, the report says so, and another process may have it. */
+static void save(struct stat_keeper *keeper, struct stat_mapped *file)
+{
+	enum stat_mapped_state state = STAT_MAPPED_FAILED;
+	struct stat_extent copy;
+	struct stat_elf image;
+
+	if (find_copy(keeper, file, &copy)) {
+		if (save_copy(keeper, file, &copy))
+			state = STAT_MAPPED_SAVED;
+	} else if (file->path &&
+		   stat_cache_has(&file->identity, file->bytes, true)) {
+		state = STAT_MAPPED_SAVED;
+	} else if (!open_in_process(file, &image) ||
+		   (file->path && !open_at_path(file, &image))) {
+		describe(file, &image);
+		copy = (struct stat_extent){ image.fd, 0, file->bytes };
+		if (save_copy(keeper, file, &copy))
+			state = STAT_MAPPED_SAVED;
+		stat_elf_close(&image);
+	} else {
+		state = STAT_MAPPED_MISSING;
+		if (file->spool_error)
+			note_failure(keeper, file, file->spool_error);
+		file->spool_error = 0;
+	}
+	set_state(keeper, file, state);
+}
+
+void stat_keeper_save(struct stat_keeper *keeper, uint64_t ticket, int32_t pid,
+		      uint64_t address)
+{
+	struct stat_mapped *file =
+		stat_mapped_find(&keeper->files, ticket) ?:
+			stat_mapped_add(&keeper->files, ticket);
+
+	if (!file || file->state >= STAT_MAPPED_SAVED ||
+	    (file->state == STAT_MAPPED_MISSING && file->pid == pid))
+		return;
+	file->pid = pid;
+	file->address = address;
+	save(keeper, file);
+}
+
+int stat_keeper_open(void *context, const struct stat_identity *identity,
+		     struct stat_elf *image)
+{
+	struct stat_keeper *keeper = context;
+	struct stat_mapped *file =
+		stat_mapped_find(&keeper->files, stat_mapped_ticket(identity));
+
+	*image = (struct stat_elf){ 0 };
+	if (!file || !file->path || file->state == STAT_MAPPED_NOT_ELF)
+		return -1;
+	/* A file may have left its path since it was mapped. */
+	if (file->state == STAT_MAPPED_AT_PATH && !open_at_path(file, image))
+		return 0;
+	/* Stacks need not suffer if the cache cannot be written. */
+	if (file->state == STAT_MAPPED_HELD)
+		stat_elf_adopt(image, fcntl(file->fd, F_DUPFD_CLOEXEC,
+					    STDERR_FILENO + 1));
+	if (file->state < STAT_MAPPED_SAVED)
+		save(keeper, file);
+	if (image->elf || !stat_cache_open(image, &file->identity))
+		return 0;
+	return open_in_process(file, image);
 }
 
 void stat_keeper_limits(const struct stat_keeper *keeper,
 			const struct stat_teller *teller)
 {
-	const struct stat_mapped *file;
+	char others[64] = "";
 
-	STAT_FOR_EACH_POINTER(file, &keeper->files.objects) {
-		/* The running kernel still has the vDSO. */
-		if (!file->error || !strcmp(file->path, STAT_VDSO_PATH))
-			continue;
-		stat_tell(
-			teller, PMCSTAT_LIMIT_IMAGE_MISSING, 0,
+	if (!keeper->nr_failures)
+		return;
+	if (keeper->nr_failures > 1)
+		snprintf(others, sizeof(others),
+			 " (nor of %" PRIu64 " other images)",
+			 keeper->nr_failures - 1);
+	stat_tell(
+		teller, PMCSTAT_LIMIT_IMAGE_MISSING, 0,
+		keeper->failure == EFBIG ?
+			"raise HWPMC_CACHE_MB, and record again" :
 			"set XDG_CACHE_HOME to a writable folder with room, and record again",
-			"cannot save a copy of %s, which its names will need: %s",
-			file->path, strerror(file->error));
-	}
+		"cannot save a copy of %s, which its names will need%s: %s",
+		keeper->failed_path, others, strerror(keeper->failure));
 }
 
 void stat_keeper_free(struct stat_keeper *keeper)
 {
-	struct stat_mapped *file;
-
-	STAT_FOR_EACH_POINTER(file, &keeper->files.objects)
-		stat_elf_close(&file->held);
-	stat_set_free(&keeper->files);
-	stat_set_free(&keeper->paths);
+	stat_mapped_free(&keeper->files);
+	stat_spool_free(&keeper->spool);
 }

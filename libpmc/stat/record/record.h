@@ -7,36 +7,7 @@
 #include "../base/range.h"
 #include "../base/set.h"
 #include "../base/text.h"
-#include "../image/elffile.h"
-
-/* A file that processes have mapped. */
-struct stat_mapped {
-	struct stat_identity identity; /* with its build id, if it has one */
-	struct stat_elf held; /* open until a sample shows that it matters */
-	int error; /* why it could not be saved */
-	const char *path;
-	struct stat_mapped_key {
-		struct stat_identity identity; /* as the module gave it */
-		uint32_t device;
-		uint32_t image;
-	} key;
-};
-
-struct stat_keeper {
-	struct stat_set files;
-	struct stat_set paths;
-	size_t nr_held;
-};
-
-/* The file of a MAP record, saved if need be. NULL: none, or out of memory. */
-struct stat_mapped *stat_keeper_examine(struct stat_keeper *keeper,
-					struct pmc_log *log,
-					const struct hwpmc_record_map *map);
-/* Saves a file that is held. */
-void stat_keeper_save(struct stat_keeper *keeper, struct stat_mapped *file);
-void stat_keeper_limits(const struct stat_keeper *keeper,
-			const struct stat_teller *teller);
-void stat_keeper_free(struct stat_keeper *keeper);
+#include "keeper.h"
 
 /* One process's /tmp/perf-PID.map. */
 struct stat_jit;

@@ -14,7 +14,7 @@
 
 struct watched {
 	int32_t pid;
-	struct stat_ranges *ranges; /* struct stat_mapped, or &jit_code */
+	struct stat_ranges *ranges; /* &jit_code, or &kept_code with a ticket */
 	struct stat_jit *jit;
 };
 
@@ -31,7 +31,7 @@ struct pmcstat_recorder {
 	int refusal;
 };
 
-static char jit_code;
+static char jit_code, kept_code;
 
 static struct watched *watch(struct pmcstat_recorder *recorder, int32_t pid)
 {
@@ -98,18 +98,17 @@ static int see_fork(struct pmcstat_recorder *recorder,
 
 static int watch_mapping(struct pmcstat_recorder *recorder,
 			 const struct hwpmc_record_map *map,
-			 struct stat_mapped *file)
+			 const struct stat_kept *file)
 {
 	const char *path = pmclog_text_of(map, map->path_offset);
 	struct stat_range range = { map->start,
 				    stat_range_end(map->start, map->length),
-				    NULL, 0 };
+				    NULL, file->ticket };
 	struct watched *process;
 
-	if (file && file->held.elf)
-		range.object = file;
-	else if (!(file && file->identity.id_bytes) &&
-		 stat_path_may_hold_jit(path))
+	if (file->ticket)
+		range.object = &kept_code;
+	else if (!file->identity.id_bytes && stat_path_may_hold_jit(path))
 		range.object = &jit_code;
 	process = range.object ? watch(recorder, map->pid) :
 				 stat_ids_find(recorder->processes, map->pid);
@@ -122,24 +121,22 @@ static int watch_mapping(struct pmcstat_recorder *recorder,
 static const struct hwpmc_record *see_map(struct pmcstat_recorder *recorder,
 					  const struct hwpmc_record_map *map)
 {
-	struct stat_mapped *file =
+	struct stat_kept file =
 		stat_keeper_examine(&recorder->keeper, recorder->log, map);
 	size_t bytes = HWPMC_RECORD_LENGTH(map->record.header);
 	struct hwpmc_record_map *copy;
 
-	if (watch_mapping(recorder, map, file))
+	if (watch_mapping(recorder, map, &file))
 		recorder->out_of_memory = true;
-	if (file && file->held.elf && recorder->unwinder)
-		stat_unwinder_lend(recorder->unwinder, map, file->held.fd);
-	if (!file || map->build_id_bytes || !file->identity.id_bytes)
+	if (map->build_id_bytes || !file.identity.id_bytes)
 		return &map->record;
 	recorder->copy.count = 0;
 	copy = stat_vector_grow(&recorder->copy, 1, bytes);
 	if (!copy)
 		return &map->record;
 	memcpy(copy, map, bytes);
-	copy->build_id_bytes = file->identity.id_bytes;
-	memcpy(copy->build_id, file->identity.id, sizeof(copy->build_id));
+	copy->build_id_bytes = file.identity.id_bytes;
+	memcpy(copy->build_id, file.identity.id, sizeof(copy->build_id));
 	return &copy->record;
 }
 
@@ -158,7 +155,8 @@ static int see_sample(struct pmcstat_recorder *recorder,
 		if (!range)
 			continue;
 		if (range->object != &jit_code) {
-			stat_keeper_save(&recorder->keeper, range->object);
+			stat_keeper_save(&recorder->keeper, range->value,
+					 sample->pid, address);
 			continue;
 		}
 		if (!process->jit)
@@ -213,10 +211,15 @@ static void filter_unwinding(void *context, struct pmc_log *log,
 {
 	struct pmcstat_recorder *recorder = context;
 
-	if (!recorder->unwinder)
+	if (!recorder->unwinder) {
 		recorder->unwinder =
 			stat_unwinder_open(pmc_rings_fd(pmc_log_rings(log)),
 					   pmc_rings_depth(pmc_log_rings(log)));
+		if (recorder->unwinder)
+			stat_unwinder_set_source(recorder->unwinder,
+						 stat_keeper_open,
+						 &recorder->keeper);
+	}
 	if (recorder->unwinder)
 		record = stat_unwinder_see(recorder->unwinder, record);
 	else

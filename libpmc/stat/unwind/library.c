@@ -82,6 +82,9 @@ static int open_file(struct stat_library *library, struct stat_code *code,
 
 	if (code->key.image == HWPMC_IMAGE_VDSO)
 		return stat_elf_open_vdso(file);
+	if (library->source && !library->source(library->source_context,
+						&code->key.identity, file))
+		return 0;
 	if (fd < 0)
 		return stat_find_image(&image, file);
 	code->held_fd = -1;

@@ -33,6 +33,8 @@ struct stat_code {
 /* All zero but for device. */
 struct stat_library {
 	int device;
+	stat_image_source_fn *source; /* or NULL */
+	void *source_context;
 	struct stat_set codes;
 	struct stat_set paths;
 	struct stat_vector compiling; /* pointers */

@@ -113,6 +113,7 @@ int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 	if (fd < 0)
 		return -1;
 	table->is_whole = read_rows(&table->rows, fd, expected);
+	stat_cache_touch(fd);
 	close(fd);
 	if (table->is_whole)
 		return 0;

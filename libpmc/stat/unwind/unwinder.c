@@ -237,6 +237,13 @@ void stat_unwinder_lend(struct stat_unwinder *unwinder,
 		stat_library_hold(&unwinder->library, code, fd);
 }
 
+void stat_unwinder_set_source(struct stat_unwinder *unwinder,
+			      stat_image_source_fn *source, void *context)
+{
+	unwinder->library.source = source;
+	unwinder->library.source_context = context;
+}
+
 bool stat_unwinder_work(struct stat_unwinder *unwinder)
 {
 	uint64_t until_ns = stat_now_ns() +

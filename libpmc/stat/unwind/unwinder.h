@@ -4,6 +4,7 @@
 #define STAT_UNWINDER_H
 
 #include "../base/text.h"
+#include "../image/elffile.h"
 
 struct stat_unwinder;
 
@@ -27,6 +28,10 @@ const struct hwpmc_record *stat_unwinder_see(struct stat_unwinder *unwinder,
 /* Lends it the file of a mapping that neither its path nor the cache leads to. */
 void stat_unwinder_lend(struct stat_unwinder *unwinder,
 			const struct hwpmc_record_map *map, int fd);
+
+/* Names what it asks first for the file of an image that has been sampled. */
+void stat_unwinder_set_source(struct stat_unwinder *unwinder,
+			      stat_image_source_fn *source, void *context);
 
 /* Compiles tables for a moment. Returns whether more is to be done. */
 bool stat_unwinder_work(struct stat_unwinder *unwinder);

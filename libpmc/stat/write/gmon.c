@@ -267,20 +267,36 @@ static int put_file(struct pmcstat_profile *profile, FILE *out,
 	return ferror(out) ? -1 : 0;
 }
 
-static int write_file(struct gmon *gmon, const char *directory,
-		      const struct output *output, const struct stat_node *file)
+struct gmon_file {
+	struct pmcstat_gmon_file public;
+	struct pmcstat_profile *profile;
+	const struct output *output;
+	const struct stat_node *node;
+};
+
+int pmcstat_write_gmon_file(const struct pmcstat_gmon_file *file, FILE *out)
 {
-	const char *folder =
-		stat_vector_pointer(&gmon->folders, file->key.detail);
+	const struct gmon_file *own = (const struct gmon_file *)file;
+	int result = put_file(own->profile, out, own->output, own->node);
+
+	return stat_write_finish(own->profile, out, result, "gmon file");
+}
+
+static int write_in_directory(void *context,
+			      const struct pmcstat_gmon_file *file)
+{
+	struct pmcstat_profile *profile =
+		((const struct gmon_file *)file)->profile;
+	const char *directory = context;
 	char path[PATH_MAX + 2 * NAME_MAX];
 	int length, fd, result;
 	FILE *out;
 
 	length = snprintf(path, sizeof(path), "%.*s/%s", PATH_MAX, directory,
-			  folder);
+			  file->folder);
 	if (mkdir(path, 0755) && errno != EEXIST)
-		return stat_fail(gmon->profile, "cannot create %s", path);
-	snprintf(path + length, sizeof(path) - length, "/%s", output->name);
+		return stat_fail(profile, "cannot create %s", path);
+	snprintf(path + length, sizeof(path) - length, "/%s", file->name);
 	fd = open(path,
 		  O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK |
 			  O_CLOEXEC,
@@ -289,15 +305,22 @@ static int write_file(struct gmon *gmon, const char *directory,
 	if (!out) {
 		if (fd >= 0)
 			close(fd);
-		return stat_fail(gmon->profile, "cannot create %s", path);
+		return stat_fail(profile, "cannot create %s", path);
 	}
-	result = put_file(gmon->profile, out, output, file);
+	result = pmcstat_write_gmon_file(file, out);
 	if (fclose(out) || result)
-		return stat_fail(gmon->profile, "cannot write %s", path);
+		return stat_fail(profile, "cannot write %s", path);
 	return 0;
 }
 
 int pmcstat_write_gmon(struct pmcstat_profile *profile, const char *directory)
+{
+	return pmcstat_profile_gmon_files(profile, write_in_directory,
+					  (void *)directory);
+}
+
+int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
+			       pmcstat_gmon_fn *visit, void *context)
 {
 	struct gmon gmon = { .profile = profile };
 	int result = plan(&gmon);
@@ -313,11 +336,17 @@ int pmcstat_write_gmon(struct pmcstat_profile *profile, const char *directory)
 			profile->totals.gmon_omitted += output->root->samples;
 			continue;
 		}
-		for (const struct stat_node *file = output->root->child;
-		     file && !result; file = file->sibling)
-			if (file->samples)
-				result = write_file(&gmon, directory, output,
-						    file);
+		for (const struct stat_node *node = output->root->child;
+		     node && !result; node = node->sibling) {
+			const char *folder = stat_vector_pointer(
+				&gmon.folders, node->key.detail);
+			struct gmon_file file = {
+				{ folder, output->name }, profile, output, node
+			};
+
+			if (node->samples)
+				result = visit(context, &file.public);
+		}
 	}
 	free_plan(&gmon);
 	return result;

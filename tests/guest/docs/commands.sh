@@ -5,6 +5,8 @@
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"
+# shellcheck source=tests/guest/docs/lib/pages.sh
+. "$HWPMC_TOP/tests/guest/docs/lib/pages.sh"
 
 mkdir bin
 printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
@@ -37,10 +39,7 @@ run_top() {
 }
 
 run_page() {
-	awk -f "$HWPMC_TOP/tests/guest/docs/data/commands.awk" "$1" |
-		# Building and installing have their own tests. All of /usr would take minutes.
-		grep -Ev '^(sudo )?(apt|apt-get|cd|dkms|git|make)( |$)' |
-		sed 's|ls -R /usr[^ ;]*|ls -R /usr/include/linux|' >commands
+	commands_of "$1" >commands
 	while IFS= read -r command <&3; do
 		echo "${1##*/}: $command" | tee -a ../ran
 		set_props

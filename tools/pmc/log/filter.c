@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clash.h"
 #include "common/parse.h"
 #include "common/plugin.h"
 #include "common/progress.h"
@@ -38,6 +39,7 @@ struct filter {
 	enum pmclog_format format;
 	bool json, has_format;
 	const char *in, *out;
+	struct output output;
 };
 
 static void parse_ids(const char *option, const char *text, struct ids *ids)
@@ -113,14 +115,20 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 	if (argc - optind != 2)
 		refuse("filter takes a log to read and a file to write; see --help");
 	filter->in = argv[optind];
-	filter->out = argv[optind + 1];
+	filter->out = output_plain_path(argv[optind + 1]);
 	if (filter->json && filter->has_format)
 		refuse("-j and --format exclude each other");
 	if (filter->sieve.invert && !sieve_has_conditions(&filter->sieve))
 		refuse("-x needs something to exclude: -e, -p, -t, -P or -T");
-	if (stream_same_file(filter->out, filter->in))
-		refuse("\"%s\" is the log being read: write to another file",
-		       filter->out);
+	clash_check_log(filter->out, filter->in);
+	clash_check_output(filter->out);
+}
+
+/* The input has proved to be a log, so an old file may go. */
+static void start_output(struct output *output)
+{
+	output_must(output_create(output));
+	output_must(output_commit(output));
 }
 
 /* record is the log's first, read before fd was made. Returns the status. */
@@ -166,18 +174,20 @@ static int copy(struct filter *filter, struct logfile *log,
 	return error ? stream_write_failed(name, error) : status;
 }
 
-static int print_json(struct logfile *log, const char *path)
+static int print_json(struct logfile *log, struct output *output)
 {
 	struct pmclog_ev event;
 	bool more = logfile_read(log, &event);
 	FILE *out;
 
 	logfile_require_log(log);
-	out = stream_create(path);
+	logfile_spare(log, output);
+	start_output(output);
+	out = output->stream;
 	for (; more && !ferror(out); more = logfile_read(log, &event))
 		json_print_event(out, &event);
 	progress_clear();
-	return stream_close(out, path);
+	return output_close(output);
 }
 
 /* JSON shows FreeBSD's view of a log, which only reading one gives. */
@@ -190,7 +200,7 @@ static int copy_as_json(struct filter *filter, struct logfile *log,
 
 	lseek(fd, 0, SEEK_SET);
 	logfile_adopt(log, fd, folder);
-	return print_json(log, filter->out) ?: status;
+	return print_json(log, &filter->output) ?: status;
 }
 
 static int run(int argc, char **argv)
@@ -201,19 +211,22 @@ static int run(int argc, char **argv)
 	int status;
 
 	parse_options(&filter, argc, argv);
+	output_must(output_open(&filter.output, filter.out,
+				filter.json ? OUTPUT_TEXT : OUTPUT_LOG, true));
 	logfile_open(&log, filter.in);
 	if (!stream_is_standard(filter.out))
 		progress_enable();
 	if (filter.json && !sieve_has_conditions(&filter.sieve)) {
-		status = print_json(&log, filter.out);
+		status = print_json(&log, &filter.output);
 		return logfile_close(&log) ?: status;
 	}
 	first = logfile_next(&log);
 	logfile_require_log(&log);
+	logfile_spare(&log, &filter.output);
 	if (filter.json)
 		return copy_as_json(&filter, &log, first);
-	return copy(&filter, &log, first, stream_create_log(filter.out),
-		    filter.out);
+	start_output(&filter.output);
+	return copy(&filter, &log, first, filter.output.fd, filter.out);
 }
 
 PLUGIN_EXPORT const struct subcommand pmc_filter = { run };

@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "analysis.h"
 #include "common/progress.h"
 #include "common/signals.h"
 #include "common/stream.h"
+#include "gmon.h"
 #include "resolve.h"
 #include "top.h"
 
@@ -24,10 +24,10 @@ static int on_sample(void *context, const struct pmcstat_stack *sample)
 {
 	struct analysis *analysis = context;
 
-	if (analysis->files[REPORT_LEAVES])
-		resolve_leaf(analysis->files[REPORT_LEAVES], sample);
-	if (analysis->files[REPORT_FRAMES])
-		resolve_frames(analysis->files[REPORT_FRAMES], sample);
+	if (analysis->leaves)
+		resolve_leaf(analysis->leaves, sample);
+	if (analysis->frames)
+		resolve_frames(analysis->frames, sample);
 	if (analysis->top)
 		top_add(analysis->top, sample);
 	return 0;
@@ -56,7 +56,7 @@ static uint32_t profile_flags(const struct options *options)
 }
 
 void analysis_open(struct analysis *analysis, const struct options *options,
-		   FILE *text)
+		   struct files *files)
 {
 	const struct cpu_list *filter = &options->sticky.cpus;
 	struct pmcstat_options wanted = {
@@ -78,27 +78,43 @@ void analysis_open(struct analysis *analysis, const struct options *options,
 	wanted.cpus = cpus;
 	*analysis = (struct analysis){
 		.options = options,
-		.text = text,
+		.text = files->text,
+		.reports = files->reports,
 		.profile = profile_open(&wanted),
 	};
 	free(cpus);
 	if (options->given['T'])
-		analysis->top = top_open(options, analysis->profile, text);
+		analysis->top =
+			top_open(options, analysis->profile, files->text);
 }
 
-void analysis_create_files(struct analysis *analysis)
+static FILE *start_list(struct output *output)
 {
-	const char *const *paths = analysis->options->reports;
+	if (!output->path)
+		return NULL;
+	output_must(output_create(output));
+	output_must(output_commit(output));
+	return output->stream;
+}
 
-	if (analysis->files_open)
-		return;
-	analysis->files_open = true;
-	if (paths[REPORT_PPROF] && stream_is_standard(paths[REPORT_PPROF]) &&
-	    isatty(STDOUT_FILENO))
-		refuse("--pprof is binary: send it to a file or a pipe");
-	for (size_t i = 0; i < NR_REPORTS; i++)
-		if (paths[i])
-			analysis->files[i] = stream_create(paths[i]);
+/* These reports are written while the log is read. */
+static void start_lists(struct analysis *analysis)
+{
+	analysis->leaves = start_list(&analysis->reports[REPORT_LEAVES]);
+	analysis->frames = start_list(&analysis->reports[REPORT_FRAMES]);
+}
+
+/* Only a log that -R reads has an output to commit. */
+static void start_without_records(struct analysis *analysis,
+				  struct logfile *log)
+{
+	if (log->output) {
+		for (size_t i = 0; i < NR_REPORTS; i++)
+			logfile_spare(log, &analysis->reports[i]);
+		logfile_spare(log, log->output);
+		output_must(output_commit(log->output));
+	}
+	start_lists(analysis);
 }
 
 static void copy_record(struct analysis *analysis,
@@ -125,61 +141,57 @@ void analysis_read(struct analysis *analysis, struct logfile *log)
 	else if (!log->is_stream || analysis->options->log_in)
 		progress_enable();
 	for_each_record(record, log) {
-		analysis_create_files(analysis);
+		if (log->records == 1)
+			start_lists(analysis);
 		copy_record(analysis, record);
 		profile_check(profile, pmcstat_profile_add(profile, record));
-		if (has_failed(analysis->files[REPORT_LEAVES]) ||
-		    has_failed(analysis->files[REPORT_FRAMES]))
+		if (has_failed(analysis->leaves) ||
+		    has_failed(analysis->frames))
 			break;
 	}
 	if (!log->records && analysis->top)
 		top_hide(analysis->top);
 	logfile_require_log(log);
-	analysis_create_files(analysis);
+	if (!log->records)
+		start_without_records(analysis, log);
 	profile_check(profile, pmcstat_profile_flush(profile));
 	if (analysis->top)
 		top_finish(analysis->top);
 }
 
-static int write_gmon(struct analysis *analysis)
+static int write_report(struct analysis *analysis, enum report report,
+			bool is_private)
 {
-	int error;
-
-	if (!pmcstat_write_gmon(analysis->profile,
-				analysis->options->gmon_folder))
-		return 0;
-	error = errno;
-	progress_clear();
-	error_line("%s", pmcstat_profile_error(analysis->profile));
-	if (error == EEXIST)
-		return EX_CANTCREAT;
-	return error == ENOSPC || error == EFBIG || error == EDQUOT ? EX_IOERR :
-								      EX_OSERR;
-}
-
-static int write_report(struct analysis *analysis, enum report report)
-{
-	const char *path = analysis->options->reports[report];
-	FILE *out = analysis->files[report];
-	int error = 0;
+	struct output *output = &analysis->reports[report];
+	int status, error = 0;
 
 	progress_clear();
-	if (writers[report] && writers[report](analysis->profile, out))
+	output->is_private |= is_private;
+	status = output_create(output);
+	if (status)
+		return status;
+	if (writers[report] &&
+	    writers[report](analysis->profile, output->stream))
 		error = errno;
 	progress_clear();
 	if (!error)
-		return stream_close(out, path);
-	if (ferror(out))
-		return stream_write_failed(path, error);
-	error_line("%s", pmcstat_profile_error(analysis->profile));
-	return EX_SOFTWARE;
+		return output_close(output);
+	if (ferror(output->stream)) {
+		status = stream_write_failed(output->path, error);
+	} else {
+		error_line("%s", pmcstat_profile_error(analysis->profile));
+		status = EX_SOFTWARE;
+	}
+	output_abandon(output);
+	return status;
 }
 
 /* Statistics may follow a call graph, but must not spoil other formats. */
 static FILE *statistics_stream(const struct analysis *analysis)
 {
 	for (size_t i = 0; i < NR_REPORTS; i++)
-		if (analysis->files[i] == analysis->text &&
+		if (analysis->text == stdout && analysis->reports[i].path &&
+		    analysis->reports[i].way == OUTPUT_STANDARD &&
 		    i != REPORT_CALLGRAPH && i != REPORT_GMON_MAP)
 			return stderr;
 	if (!analysis->options->log_in && options_any(analysis->options, "ps"))
@@ -218,18 +230,22 @@ static void print_statistics(const struct analysis *analysis, FILE *out)
 		warning("there are no samples to report; run for longer, sample more often with -n, or check the filters");
 }
 
-static int write_reports(struct analysis *analysis)
+static int write_reports(struct analysis *analysis, bool is_private)
 {
 	const struct options *options = analysis->options;
 	FILE *statistics = statistics_stream(analysis);
-	int status = options->given['g'] ? write_gmon(analysis) : 0;
+	int status =
+		options->given['g'] ?
+			gmon_write(options, analysis->profile, is_private) :
+			0;
 
 	if (options->given['g'] && !options->given['M'] &&
 	    options->verbosity > 1)
 		pmcstat_write_gmon_map(analysis->profile, statistics);
 	for (enum report i = 0; i < NR_REPORTS; i++)
-		if (analysis->files[i])
-			status = write_report(analysis, i) ?: status;
+		if (analysis->reports[i].path)
+			status = write_report(analysis, i, is_private) ?:
+									 status;
 	if (options->verbosity && !status)
 		print_statistics(analysis, statistics);
 	return status;
@@ -237,7 +253,7 @@ static int write_reports(struct analysis *analysis)
 
 int analysis_finish(struct analysis *analysis, struct logfile *log)
 {
-	int status = write_reports(analysis);
+	int status = write_reports(analysis, log->is_private);
 
 	if (analysis->options->verbosity && !status)
 		profile_tell_limits(analysis->profile, NULL);

@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis.h"
@@ -38,15 +37,17 @@ struct recording {
 	struct analysis analysis;
 };
 
-static int replay(const struct options *options, FILE *text)
+static int replay(const struct options *options, struct files *files)
 {
+	FILE *text = files->text;
 	struct analysis analysis;
 	struct logfile log;
 	struct pmclog_ev_dropnotify lost;
 
 	logfile_open(&log, options->log_in);
+	log.output = &files->text_output;
 	if (options_analyse(options)) {
-		analysis_open(&analysis, options, text);
+		analysis_open(&analysis, options, files);
 		analysis_read(&analysis, &log);
 		return analysis_finish(&analysis, &log);
 	}
@@ -54,6 +55,7 @@ static int replay(const struct options *options, FILE *text)
 		progress_enable();
 	lost = dump_log(options, &log, text);
 	progress_clear();
+	logfile_spare(&log, &files->text_output);
 	if (options->verbosity && lost.pl_samples)
 		warning("%" PRIu64
 			" samples were lost; record with a larger --ring-size or -n",
@@ -100,33 +102,35 @@ static void use_pipe(struct recording *recording)
 	logfile_adopt(&recording->log, ends[0], recording->name);
 }
 
-static bool can_read_back(const char *path, int fd)
+static void stop_logging(void)
 {
-	struct stat file;
-
-	return !stream_is_standard(path) && !fstat(fd, &file) &&
-	       S_ISREG(file.st_mode);
+	pmc_configure_logfile(-1);
 }
 
-static void choose_destination(struct recording *recording)
+static void choose_destination(struct recording *recording,
+			       const struct output *log)
 {
 	const struct options *options = recording->options;
 	const char *path = options->log_out;
 
 	recording->name = path;
-	recording->fd = path ? stream_create_log(path) : -1;
+	recording->fd = path ? log->fd : -1;
 	if (!options_analyse(options)) {
 		if (!path)
 			use_pipe(recording);
 	} else if (options->given['T'] ||
-		   (path && !can_read_back(path, recording->fd))) {
+		   (path && log->way != OUTPUT_NEW_FILE)) {
 		use_pipe(recording);
 	} else if (!path) {
 		recording->fd = stream_create_scratch(&recording->name);
 	}
+	/* A run that fails empties such a file again, so libpmc must be done. */
+	if (log->way == OUTPUT_IN_PLACE && !recording->piped)
+		atexit(stop_logging);
 }
 
-static struct recording *record(const struct options *options, FILE *text)
+static struct recording *record(const struct options *options,
+				struct files *files)
 {
 	struct recording *recording = must(malloc(sizeof(*recording)));
 	struct pmc_log_options wanted = {
@@ -137,14 +141,12 @@ static struct recording *record(const struct options *options, FILE *text)
 
 	*recording = (struct recording){
 		.options = options,
-		.text = text,
+		.text = files->text,
 		.copy_fd = -1,
 	};
-	if (options_analyse(options)) {
-		analysis_open(&recording->analysis, options, text);
-		analysis_create_files(&recording->analysis);
-	}
-	choose_destination(recording);
+	if (options_analyse(options))
+		analysis_open(&recording->analysis, options, files);
+	choose_destination(recording, &files->log);
 	if (options_any(options, "PS")) {
 		recording->recorder = must(pmcstat_recorder_open(NULL));
 		wanted.filter = pmcstat_recorder_filter(recording->recorder);
@@ -211,15 +213,9 @@ static int close_log(struct recording *recording)
 
 static void read_back(struct recording *recording)
 {
-	const char *path = recording->options->log_out;
-
-	if (path) {
-		close(recording->fd);
-		logfile_open(&recording->log, path);
-	} else {
-		lseek(recording->fd, 0, SEEK_SET);
-		logfile_adopt(&recording->log, recording->fd, "the log");
-	}
+	lseek(recording->fd, 0, SEEK_SET);
+	logfile_adopt(&recording->log, recording->fd,
+		      recording->options->log_out ?: "the log");
 	analysis_read(&recording->analysis, &recording->log);
 }
 
