@@ -4,7 +4,7 @@
 
 DEB_OUT := $(BUILD)/deb
 DEB_TREE := $(DEB_OUT)/hwpmc-$(VERSION)
-DEB_SOURCES := LICENSE Makefile README.md debian dkms.conf docs include kmod \
+DEB_SOURCES := CHANGELOG.md LICENSE Makefile README.md debian dkms.conf docs include kmod \
 	libpmc tests tools
 
 .PHONY: deb

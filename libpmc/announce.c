@@ -116,6 +116,21 @@ int pmc_announce_counters(void)
 	return 0;
 }
 
+int pmc_announce_run(const struct pmc_counter *counter, unsigned int type)
+{
+	struct pmclog_record_run *record;
+
+	if (!pmc_owner.is_logging || !counter->is_announced ||
+	    counter->is_inherited || !pmc_counter_samples(counter))
+		return 0;
+	record = pmc_buffer_add_record(&draft, type, sizeof(*record),
+				       pmc_now_ns());
+	if (!record)
+		return -1;
+	record->handle = counter->allocation.handle;
+	return send_draft();
+}
+
 int pmc_announce_totals(const struct pmc_counter *counter)
 {
 	struct hwpmc_status status = { .size = sizeof(status) };

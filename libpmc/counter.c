@@ -119,12 +119,17 @@ int pmc_counter_prepare_start(struct pmc_counter *counter)
 	    pmc_counter_attach(counter, self))
 		return -1;
 	pmc_rdpmc_try(counter);
-	return pmc_announce_existing(counter);
+	return pmc_announce_existing(counter) ?:
+		       pmc_announce_run(counter, PMCLOG_RECORD_START);
 }
 
 int pmc_counter_fail_start(const struct pmc_counter *counter)
 {
-	switch (errno) {
+	int error = errno;
+
+	pmc_announce_run(counter, PMCLOG_RECORD_STOP);
+	errno = error;
+	switch (error) {
 	case ESRCH:
 		return pmc_fail(
 			ESRCH,
@@ -173,7 +178,7 @@ static int stop(const struct pmc_counter *counter)
 		return -1;
 	return pmc_counter_command(counter, HWPMC_IOC_STOP) ?
 		       pmc_counter_fail_stop(counter) :
-		       0;
+		       pmc_announce_run(counter, PMCLOG_RECORD_STOP);
 }
 
 int pmc_stop(pmc_id_t id)

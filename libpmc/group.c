@@ -65,6 +65,14 @@ static int take_counts(struct pmc_member *members,
 	return result;
 }
 
+/* The PMCs have stopped, even if the log has no memory to say so. */
+static void announce_stops(const struct pmc_member *members, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		pmc_announce_run(pmc_counter_find_own(members[i].id),
+				 PMCLOG_RECORD_STOP);
+}
+
 static int ask(struct hwpmc_group *request, struct pmc_member *members,
 	       struct hwpmc_member *handles, uint64_t *time_ns)
 {
@@ -82,6 +90,8 @@ static int ask(struct hwpmc_group *request, struct pmc_member *members,
 			       pmc_fail_ioctl("use the group of PMCs");
 	if (time_ns)
 		*time_ns = request->time_ns;
+	if (request->action == HWPMC_GROUP_STOP)
+		announce_stops(members, count);
 	return request->action == HWPMC_GROUP_READ ?
 		       take_counts(members, handles, count) :
 		       0;

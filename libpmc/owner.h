@@ -158,6 +158,8 @@ void pmc_rdpmc_after_fork(void);
 int pmc_announce_counters(void);
 int pmc_announce_target(const struct pmc_counter *counter, unsigned int type,
 			struct pmc_target target);
+/* type is PMCLOG_RECORD_START or PMCLOG_RECORD_STOP. */
+int pmc_announce_run(const struct pmc_counter *counter, unsigned int type);
 int pmc_announce_totals(const struct pmc_counter *counter);
 int pmc_announce_userdata(uint32_t value);
 /* What a sampling PMC's targets have mapped already; for any ring reader. */

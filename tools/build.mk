@@ -67,6 +67,7 @@ uninstall-tools:
 	$(Q)rm -f $(foreach tool,$(TOOLS),'$(DESTDIR)$(BINDIR)/$(tool)') \
 		$(TOOLS_COMPLETIONS)
 	$(Q)rm -rf '$(DESTDIR)$(LIBDIR)/hwpmc'
+	$(Q)test -n '$(DESTDIR)' || test "$$(id -u)" != 0 || rm -rf /var/cache/hwpmc
 
 ALL += tools
 INSTALLS += install-tools

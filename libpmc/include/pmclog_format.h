@@ -24,6 +24,8 @@ enum pmclog_record_type {
 	PMCLOG_RECORD_STATUS = 133,
 	PMCLOG_RECORD_SYNC = 134, /* struct hwpmc_record alone */
 	PMCLOG_RECORD_UNMAP = 135,
+	PMCLOG_RECORD_START = 136, /* struct pmclog_record_run */
+	PMCLOG_RECORD_STOP = 137, /* likewise */
 	/* 160-175 are compact forms of samples, which a reader may not skip. */
 };
 
@@ -88,6 +90,13 @@ struct pmclog_record_symbol {
 	uint16_t module_offset; /* the kernel module; may be empty */
 	uint64_t start;
 	uint64_t length;
+};
+
+/* A sampling PMC's owner is about to start it, or has stopped it. */
+struct pmclog_record_run {
+	struct hwpmc_record record;
+	uint32_t handle;
+	uint32_t reserved;
 };
 
 /* A PMC's totals, at its release or the end of the log. */

@@ -27,6 +27,8 @@ static const uint8_t struct_bytes[256] = {
 	[PMCLOG_RECORD_STATUS] = sizeof(struct pmclog_record_status),
 	[PMCLOG_RECORD_SYNC] = sizeof(struct hwpmc_record),
 	[PMCLOG_RECORD_UNMAP] = sizeof(struct pmclog_record_unmap),
+	[PMCLOG_RECORD_START] = sizeof(struct pmclog_record_run),
+	[PMCLOG_RECORD_STOP] = sizeof(struct pmclog_record_run),
 };
 
 union any_record {

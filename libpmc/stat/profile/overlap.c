@@ -49,15 +49,28 @@ static uint64_t end_of(const struct watch *watch)
 	return MIN(watch->until_ns, watch->event->released_ns);
 }
 
+/* Whether a rival was running at one of event's samples, as far as is known. */
+static bool was_running(const struct stat_event *rival,
+			const struct stat_event *event, uint64_t ns)
+{
+	const struct stat_run *runs = rival->runs;
+
+	return !event->runs[0].until_ns ||
+	       (runs[0].from_ns <= ns && ns < runs[0].until_ns) ||
+	       (runs[1].from_ns <= ns && ns < runs[1].until_ns);
+}
+
 /* A PMC that outranks event, and watches the target at that time. */
 static struct stat_event *rival_at(const struct target *target,
-				   const struct stat_event *event, uint64_t ns)
+				   const struct stat_event *event, uint64_t ns,
+				   bool must_run)
 {
 	for (size_t i = 0; target && i < target->nr_watches; i++) {
 		const struct watch *watch = &target->watches[i];
 
 		if (watch->from_ns <= ns && ns <= end_of(watch) &&
-		    outranks(watch->event, event))
+		    outranks(watch->event, event) &&
+		    (!must_run || was_running(watch->event, event, ns)))
 			return watch->event;
 	}
 	return NULL;
@@ -155,12 +168,28 @@ int stat_overlap_attach(struct pmcstat_profile *profile,
 		end_watch(target, event, ns);
 		return 0;
 	}
-	rival = rival_at(target, event, ns);
+	rival = rival_at(target, event, ns, false);
 	event->twin = !event->has_targets || rival == event->twin ? rival :
 								    NULL;
 	event->has_targets = true;
 	add_watch(target, event, ns);
 	return 0;
+}
+
+void stat_overlap_run(struct pmcstat_profile *profile,
+		      const struct pmclog_record_run *record)
+{
+	struct stat_event *event = stat_event_find(profile, record->handle);
+	uint64_t ns = record->record.time_ns;
+
+	if (!event)
+		return;
+	if (HWPMC_RECORD_TYPE(record->record.header) == PMCLOG_RECORD_STOP) {
+		event->runs[0].until_ns = MIN(event->runs[0].until_ns, ns);
+	} else if (event->runs[0].until_ns != UINT64_MAX) {
+		event->runs[1] = event->runs[0];
+		event->runs[0] = (struct stat_run){ ns, UINT64_MAX };
+	}
 }
 
 static bool has_rival(const struct pmcstat_profile *profile,
@@ -170,7 +199,7 @@ static bool has_rival(const struct pmcstat_profile *profile,
 	struct target_key key = { event->group, NULL, kind, id };
 
 	return rival_at(STAT_SET_FIND(&profile->targets, struct target, &key),
-			event, ns);
+			event, ns, true);
 }
 
 static bool is_covered(const struct pmcstat_profile *profile,
@@ -184,7 +213,8 @@ static bool is_covered(const struct pmcstat_profile *profile,
 		return has_rival(profile, event, TARGET_CPU,
 				 PMC_ID_TO_CPU(event->public.pmcid), ns);
 	/* No record names the descendants, or a cgroup's threads, as targets. */
-	if (twin && ns <= MIN(twin->detached_ns, twin->released_ns))
+	if (twin && ns <= MIN(twin->detached_ns, twin->released_ns) &&
+	    was_running(twin, event, ns))
 		return true;
 	return has_rival(profile, event, TARGET_CPU, sample->record.cpu, ns) ||
 	       has_rival(profile, event, HWPMC_TARGET_PROCESS, sample->pid,

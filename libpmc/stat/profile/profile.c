@@ -136,6 +136,10 @@ static int note(struct pmcstat_profile *profile,
 	case PMCLOG_RECORD_ALLOCATE:
 	case PMCLOG_RECORD_STATUS:
 		return stat_event_note(profile, record);
+	case PMCLOG_RECORD_START:
+	case PMCLOG_RECORD_STOP:
+		stat_overlap_run(profile, (const void *)record);
+		return 0;
 	case PMCLOG_RECORD_ATTACH:
 	case PMCLOG_RECORD_DETACH:
 		if (stat_overlap_attach(profile, (const void *)record))

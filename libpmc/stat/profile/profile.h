@@ -54,6 +54,10 @@ struct stat_event {
 	bool may_overlap;
 	bool descends;
 	bool has_targets;
+	/* Its latest run, and the one before. Older logs do not tell of runs. */
+	struct stat_run {
+		uint64_t from_ns, until_ns;
+	} runs[2];
 	uint64_t detached_ns; /* when it first gave up a target */
 	const struct stat_event *twin; /* outranks it at each of its targets */
 	uint64_t duplicates; /* samples that were left out */
@@ -274,6 +278,8 @@ int stat_overlap_allocate(struct pmcstat_profile *profile,
 int stat_overlap_attach(struct pmcstat_profile *profile,
 			const struct pmclog_record_attach *record);
 /* Whether the sample is left out, since another PMC has the same events. */
+void stat_overlap_run(struct pmcstat_profile *profile,
+		      const struct pmclog_record_run *record);
 bool stat_overlap_drops(struct pmcstat_profile *profile,
 			const struct hwpmc_record_sample *sample);
 void stat_overlap_forget(struct pmcstat_profile *profile);

@@ -60,6 +60,8 @@ static int follow(struct pmcstat_profile *profile,
 	case PMCLOG_RECORD_ALLOCATE:
 	case PMCLOG_RECORD_ATTACH:
 	case PMCLOG_RECORD_DETACH:
+	case PMCLOG_RECORD_START:
+	case PMCLOG_RECORD_STOP:
 	case PMCLOG_RECORD_STATUS:
 		return pmcstat_profile_add(profile, record);
 	default:

@@ -24,15 +24,24 @@ check() {
 expect_diff() {
 	pmc diff log reversed >changes
 	cat changes
+	for side in 2:30 1:70; do
+		expect_between '  pmc diff' "$(awk -v back="${side%:*}" '$(NF - 1) == "@" {
+			cost[$(NF - 2)] = $(NF - 2 - back) } END {
+			print 100 * cost["first"] / (cost["first"] + cost["second"]) }' changes)" \
+			$((${side#*:} - 3)) $((${side#*:} + 3))
+	done
+	expect_no_match changes '[~?] .* (first|second) @'
 }
 
-pmcstat -q -P cycles -O reversed "$split" phases 70 400
 check cycles phases 400
-expect_backend
+pmcstat -q -P cycles -O reversed "$split" phases 70 400
 expect_diff
+pmcstat -q -P instructions,usr -O reversed "$split" phases 70 400
+expect_backend
 # A sample falls anywhere in a short loop, so three points take thousands of them.
 for length in 256 4096 65536; do
 	check instructions,usr loop 1200 $length
 done
 check instructions,usr threads 400 1000
+expect_diff
 check instructions,usr children 400 1000

@@ -45,6 +45,31 @@ expect_no_match said WARNING
 pmcstat -R log >dump
 expect_match dump '^exitval .* 40123$'
 
+# Two samplers take turns, and then run together.
+mklog <<END
+event|cycles
+$(process 100)
+attach|0|100
+event|cycles
+attach|0|100
+start
+sample|10|$heavy
+stop
+pmc|1
+start
+sample|10|$heavy
+stop
+pmc|2
+start
+sample|10|$light
+pmc|1
+start
+sample|10|$heavy
+pmc|2
+sample|10|$heavy
+END
+expect_once 'in turns' 40 40000
+
 # -S has only CPU 0, so the samples of -P on CPU 1 are needed.
 mklog <<END
 event|cycles

@@ -82,6 +82,8 @@ static const struct shape {
 	TEXT(PMCLOG_RECORD_SYMBOL, pmclog_record_symbol, name_offset),
 	PLAIN(PMCLOG_RECORD_STATUS, pmclog_record_status),
 	PLAIN(PMCLOG_RECORD_UNMAP, pmclog_record_unmap),
+	PLAIN(PMCLOG_RECORD_START, pmclog_record_run),
+	PLAIN(PMCLOG_RECORD_STOP, pmclog_record_run),
 };
 
 static void add_random_other(struct bytes *records, uint64_t time_ns)

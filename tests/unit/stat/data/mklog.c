@@ -8,6 +8,7 @@
  *                                       or system, on the CPU of "samples"
  *   pmc|HANDLE                          back to an earlier one, from 1
  *   attach|KIND|ID[|PATH]               and likewise detach
+ *   start                               and likewise stop
  *   exec|PID|NAME                       the process of the lines that follow
  *   elf|PATH|BIAS                       its text, mapped as the loader does
  *   map|START|LENGTH|PATH
@@ -186,6 +187,13 @@ static void add_trouble(void)
 		status->skipped = number(2);
 		status->overflows = number(3);
 		add(status);
+	} else if (is("start") || is("stop")) {
+		struct pmclog_record_run *run = make_record(
+			is("start") ? PMCLOG_RECORD_START : PMCLOG_RECORD_STOP,
+			now_ns, sizeof(*run));
+
+		run->handle = handle;
+		add(run);
 	} else if (is("throttle")) {
 		struct hwpmc_record_throttle *throttle = make_record(
 			HWPMC_RECORD_THROTTLE, now_ns, sizeof(*throttle));
