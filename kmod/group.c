@@ -153,7 +153,7 @@ static int pmc_prepare(struct pmc *pmc)
 	return err;
 }
 
-static u64 pmc_group_go(struct list_head *pmcs)
+static u64 pmc_group_go(struct list_head *pmcs, u64 limit_ns)
 {
 	struct pmc *pmc;
 	u64 now_ns;
@@ -169,8 +169,9 @@ static u64 pmc_group_go(struct list_head *pmcs)
 			pmc->seed = pmc->moment_count -
 				    pmc->ops->threads->sum(pmc, true);
 		pmc->started_ns = now_ns;
+		pmc->deadline_ns = limit_ns ? now_ns + limit_ns : 0;
 	}
-	/* A CPU that finds a PMC running finds the time of its start too. */
+	/* A CPU that finds a PMC running finds those times too. */
 	smp_wmb();
 	pmc_for_each_member(pmc, pmcs)
 		WRITE_ONCE(pmc->state, HWPMC_STATE_RUNNING);
@@ -198,7 +199,7 @@ int pmc_group_start(struct pmc_group *group)
 		list_move_tail(&pmc->group_node, &prepared);
 	}
 	if (!err && !list_empty(&prepared))
-		group->time_ns = pmc_group_go(&prepared);
+		group->time_ns = pmc_group_go(&prepared, group->limit_ns);
 	pmc_for_each_member(pmc, &prepared)
 	{
 		if (err) {
@@ -206,8 +207,6 @@ int pmc_group_start(struct pmc_group *group)
 			continue;
 		}
 		pmc_owner_watch_lockdown(pmc);
-		pmc->deadline_ns =
-			group->limit_ns ? group->time_ns + group->limit_ns : 0;
 		if (pmc->deadline_ns)
 			mod_delayed_work(pmc_workqueue,
 					 &pmc->owner->deadline_work, 1);

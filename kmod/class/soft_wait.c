@@ -43,6 +43,8 @@ static bool pmc_wait_weigh(const struct pmc *pmc, const struct pmc_wait *wait,
 	/* Pairs with pmc_waits_close(). */
 	if (smp_load_acquire(&pmc->closing))
 		to_ns = min(to_ns, pmc->stopped_ns);
+	/* The stop comes a little after the deadline. */
+	to_ns = min_not_zero(to_ns, pmc->deadline_ns);
 	hit->weight = to_ns - from_ns;
 	hit->flags = HWPMC_SAMPLE_OFF_CPU |
 		     (wait->preempted ? HWPMC_SAMPLE_PREEMPTED : 0);

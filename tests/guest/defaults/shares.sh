@@ -22,10 +22,10 @@ check() {
 
 # expect_diff: pmc diff sees first() go from 30% in ./log to 70%, and second() back.
 expect_diff() {
-	pmc diff log reversed >changes
-	cat changes
+	pmc diff log reversed >changes 2>warnings
+	grep ' @ split' changes
 	for side in 2:30 1:70; do
-		expect_between '  pmc diff' "$(awk -v back="${side%:*}" '$(NF - 1) == "@" {
+		expect_between '  pmc diff' "$(awk -v back="${side%:*}" 'NF > 3 && $(NF - 1) == "@" {
 			cost[$(NF - 2)] = $(NF - 2 - back) } END {
 			print 100 * cost["first"] / (cost["first"] + cost["second"]) }' changes)" \
 			$((${side#*:} - 3)) $((${side#*:} + 3))

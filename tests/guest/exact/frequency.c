@@ -23,13 +23,9 @@ static void measure(struct hwpmc_allocate request)
 		spin_a_million();
 	reader_finish(handle);
 	count = dev_read(handle);
-	/* In shared mode the kernel steers the period, and starts slowly. */
-	CHECK_BETWEEN(seen.samples,
-		      expected * (check_expect_direct() ? 9 : 8) / 10,
-		      expected * 11 / 10);
-	/* Intel's kernel driver gives a sample the period that follows it. */
-	CHECK_BETWEEN(seen.weight, count * 95 / 100,
-		      check_expect_direct() ? count : count * 105 / 100);
+	CHECK_BETWEEN(seen.samples, expected * 9 / 10, expected * 11 / 10);
+	/* The last sample's weight reaches halfway to the next. */
+	CHECK_BETWEEN(seen.weight, count * 99 / 100, count * 101 / 100);
 	reader_forget(handle);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A period that would starve the machine is throttled, and the rings say by how
- * much. In shared mode it is the kernel that stops the counter.
+ * much. No counter is stopped for that, in shared mode either.
  * lab: icount icount-shared icount-shared-amd
  */
 #include <sched.h>
@@ -11,13 +11,14 @@
 #include "reader.h"
 
 #define NR_TURN_TAKERS 16
+#define KERNEL	       "/proc/sys/kernel/"
 #define ROOT	       "/sys/fs/cgroup"
 #define GROUP	       ROOT "/starved"
 
+static bool kernel_stops;
+
 static void check_starved(uint32_t handle, struct hwpmc_allocate request)
 {
-	bool ours = check_expect_direct() ||
-		    request.class_id == HWPMC_CLASS_SOFT;
 	struct hwpmc_status status;
 	long long count, began = clock_ns(CLOCK_MONOTONIC);
 
@@ -26,25 +27,22 @@ static void check_starved(uint32_t handle, struct hwpmc_allocate request)
 		reader_drain();
 	}
 	/* The work takes a tenth of a second; sampling may not double that. */
-	if (ours)
-		CHECK_BETWEEN(clock_ns(CLOCK_MONOTONIC) - began,
-			      100 * MILLISECOND, 200 * MILLISECOND);
+	CHECK_BETWEEN(clock_ns(CLOCK_MONOTONIC) - began, 100 * MILLISECOND,
+		      200 * MILLISECOND);
 	status = reader_finish(handle);
 	count = dev_read(handle);
 	CHECK_EQUAL(status.status, HWPMC_STATUS_THROTTLED);
 	CHECK_EQUAL(seen.lost_samples + seen.lost_others, 0);
 	CHECK_EQUAL(seen.skipped, status.skipped);
 	CHECK_EQUAL(seen.stopped_ns, status.throttled_ns);
-	CHECK(ours ? seen.skipped > 0 : seen.stopped_ns > 0);
-	/* Sampling resumes at each tick. */
+	CHECK(seen.skipped > 0);
 	CHECK(seen.samples >= 25);
-	if (ours) {
-		CHECK_EQUAL(seen.weight,
-			    (seen.samples + seen.skipped) * request.value);
-		CHECK_BETWEEN(seen.weight, count * 9 / 10, count);
-	}
-	if (check_expect_direct() && request.class_id != HWPMC_CLASS_SOFT)
+	CHECK_EQUAL(seen.weight, (seen.samples + seen.skipped) * request.value);
+	CHECK_BETWEEN(seen.weight, count * 9 / 10, count + request.value);
+	if (request.class_id != HWPMC_CLASS_SOFT)
 		CHECK(count >= 100 * MILLION);
+	CHECK(kernel_stops ? seen.stopped_ns > 0 : !seen.stopped_ns);
+	CHECK_BETWEEN(seen.stopped_ns, 0, MILLISECOND);
 	reader_forget(handle);
 }
 
@@ -95,40 +93,42 @@ static void starve_in_turns(void)
 	reader_forget(handle);
 }
 
-/*
- * Linux's Intel driver starts the counters before it unmasks their interrupt, so
- * an overflow in between is the last, for perf too. On the debug kernel that takes
- * over 128 instructions.
- */
-static int shortest_period(void)
+/* At one sample a tick, the kernel stops the counter after each, for a moment. */
+static void stop_at_each_sample(void)
 {
-	bool debug = !strcmp(getenv("LAB_KERNEL") ?: "", "debug");
-	bool intel = !strcmp(getenv("LAB_MACHINE") ?: "", "intel");
-
-	return debug && intel && !check_expect_direct() ? 256 : 128;
+	write_text(KERNEL "perf_event_max_sample_rate", "250");
+	kernel_stops = true;
+	starve(instructions(CPU_SAMPLING, 0, 100000));
+	kernel_stops = false;
 }
 
 int main(void)
 {
 	/* So that it does not depend on how fast the host emulates. */
 	change_setting(PARAMETERS "max_sample_rate", "1000");
-	change_setting("/proc/sys/kernel/perf_event_max_sample_rate", "1000");
+	change_setting(KERNEL "perf_event_max_sample_rate", "1000");
+	change_setting(KERNEL "perf_cpu_time_max_percent", "25");
 	change_setting(PARAMETERS "mincount", "128");
 	shell("mkdir " GROUP);
 	shell_at_end("rmdir " GROUP);
 	dev_open();
 	reader_open(32 << 20);
 	pin_to(0);
+	starve(soft_event(HWPMC_SOFT_CLOCK_PROF, CPU_SAMPLING, 0, 1));
+	/* Shared mode keeps below the kernel's limit as well as our own. */
+	if (!check_expect_direct())
+		write_text(PARAMETERS "max_sample_rate", "10000000");
 	starve(instructions(SAMPLING, HWPMC_F_USER, 1000));
 	starve(instructions(CPU_SAMPLING, HWPMC_F_CALLCHAIN, 1000));
-	starve(soft_event(HWPMC_SOFT_CLOCK_PROF, CPU_SAMPLING, 0, 1));
 	/* The interrupt's own instructions are more than this period. */
-	starve_latecomer(instructions(CPU_SAMPLING, 0, shortest_period()));
+	starve_latecomer(instructions(CPU_SAMPLING, 0, 128));
 	if (!check_expect_direct())
-		return 0;
+		stop_at_each_sample();
 
-	/* Without that limit, the cost of the samples sets one. */
+	/* Without those limits, the cost of the samples sets one. */
 	write_text(PARAMETERS "max_sample_rate", "10000000");
+	write_text(KERNEL "perf_event_max_sample_rate", "10000000");
+	write_text(KERNEL "perf_cpu_time_max_percent", "0");
 	starve(instructions(CPU_SAMPLING, HWPMC_F_CALLCHAIN, 1000));
 	starve(instructions(CPU_SAMPLING, 0, 1000));
 	starve(instructions(SAMPLING, HWPMC_F_USER, 1000));

@@ -40,7 +40,7 @@ static void expect(uint32_t id, long long rate_hz, uint32_t mode)
 	CHECK_BETWEEN(count, ticks * 9 / 10, ticks * 21 / 20 + 1);
 	if (samples) {
 		reader_finish(handle);
-		CHECK_BETWEEN(seen.weight, count * 9 / 10, count);
+		CHECK_BETWEEN(seen.weight, count * 9 / 10, count + period);
 		CHECK_EQUAL(seen.weight,
 			    (seen.samples + seen.skipped) * period);
 		CHECK(seen.samples > count / period / 8);
