@@ -34,7 +34,10 @@ int pmc_refuse(struct hwpmc_allocate *request, enum hwpmc_refusal refusal)
 	case HWPMC_REFUSAL_SAME_UNIT:
 		return -EEXIST;
 	case HWPMC_REFUSAL_NO_COUNTER:
+	case HWPMC_REFUSAL_LAST_COUNTER:
 		return -ENOSPC;
+	case HWPMC_REFUSAL_STUCK:
+		return -EIO;
 	case HWPMC_REFUSAL_DISABLED:
 	case HWPMC_REFUSAL_PRIVILEGE:
 	case HWPMC_REFUSAL_LOCKDOWN:

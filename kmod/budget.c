@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The bound on the kernel memory of each unprivileged user. */
+/* The bounds on the owners and the kernel memory of each unprivileged user. */
 #include <linux/cred.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -11,6 +11,7 @@ struct pmc_budget {
 	struct list_head node;
 	kuid_t uid;
 	unsigned int owners; /* pmc_budgets_lock */
+	atomic_t live_owners; /* those of them that have not ended */
 	atomic64_t bytes;
 };
 
@@ -60,6 +61,29 @@ void pmc_budget_put(struct pmc_budget *budget)
 		kfree(budget);
 	}
 	mutex_unlock(&pmc_budgets_lock);
+}
+
+/* Every exit and exec on the machine searches the owners that have not ended. */
+int pmc_budget_enter(struct pmc_budget *budget)
+{
+	int limit = READ_ONCE(pmc_params.user_owners) ?:
+			    max(256U, 4 * num_present_cpus());
+	int live;
+
+	if (!budget)
+		return 0;
+	live = atomic_read(&budget->live_owners);
+	do {
+		if (live >= limit)
+			return -EUSERS;
+	} while (!atomic_try_cmpxchg(&budget->live_owners, &live, live + 1));
+	return 0;
+}
+
+void pmc_budget_leave(struct pmc_budget *budget)
+{
+	if (budget)
+		atomic_dec(&budget->live_owners);
 }
 
 static u64 pmc_budget_limit(void)

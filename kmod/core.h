@@ -179,6 +179,7 @@ struct pmc {
 	bool shows_kernel; /* so a lockdown stops it */
 	bool follows_switches; /* its links are loaded when their thread runs */
 	bool samples_waits; /* see soft_wait.c */
+	bool parked; /* it has no backend; see class/lodger.c */
 	u32 mode;
 	u32 flags; /* HWPMC_F_*; a new period can change HWPMC_F_FREQUENCY */
 	u32 handle;
@@ -193,6 +194,7 @@ struct pmc {
 	struct pmc_rate __percpu *rates; /* of a sampler's links */
 	u8 period_shift; /* this many low bits of a period must be zero */
 	struct hlist_node row_node;
+	struct hlist_node lodger_node;
 
 	/* Changed under the owner's lock. */
 	u32 state;
@@ -294,6 +296,7 @@ struct pmc_params {
 	unsigned int max_sample_rate;
 	unsigned int max_sample_percent;
 	unsigned int user_memory_kb;
+	unsigned int user_owners;
 };
 
 extern struct pmc_params pmc_params;

@@ -17,7 +17,7 @@ static bool pmc_link_wanted(const struct pmc_link *link)
 	const struct pmc *pmc = link->counter.pmc;
 
 	return pmc_is_running(pmc) && pmc->follows_switches &&
-	       !READ_ONCE(link->dead);
+	       !READ_ONCE(pmc->parked) && !READ_ONCE(link->dead);
 }
 
 static void pmc_link_save(struct pmc_link *link)

@@ -130,6 +130,9 @@ static int pmc_check_start(struct pmc *pmc)
 		return -ENOBUFS;
 	if (pmc_access_locked_out(pmc))
 		return -EPERM;
+	err = READ_ONCE(pmc->parked) ? pmc_lodger_unpark(pmc) : 0;
+	if (err)
+		return err;
 	if (pmc->nr_seats)
 		return pmc_is_system(pmc) || pmc->cgroup ? 0 : -ESRCH;
 	err = pmc->attached ? 0 : pmc_attach_owner(pmc);
@@ -268,6 +271,13 @@ int pmc_group_stop(struct pmc_group *group)
 		if (!err)
 			pmc_group_halt(&closing);
 	}
+	/* The caller may be killed before it comes back, and must not be needed. */
+	if (err) {
+		pmc_for_each_member(pmc, &closing) pmc->deadline_ns =
+			min_not_zero(pmc->deadline_ns, pmc->stopped_ns);
+		pmc = list_first_entry(&closing, struct pmc, group_node);
+		mod_delayed_work(pmc_workqueue, &pmc->owner->deadline_work, 1);
+	}
 	list_splice(&running, &group->pmcs);
 	list_splice(&closing, &group->pmcs);
 	pmc_for_each_member(pmc, &group->pmcs)
@@ -282,6 +292,20 @@ void pmc_stop(struct pmc *pmc)
 	if (pmc_is_running(pmc) && pmc_group_add(&group, pmc))
 		pmc_group_halt(&group.pmcs);
 	pmc_group_end(&group);
+}
+
+int pmc_resume(struct pmc *pmc)
+{
+	u64 deadline_ns = pmc->deadline_ns;
+	PMC_GROUP(group);
+	int err;
+
+	pmc_group_add(&group, pmc);
+	err = pmc_group_start(&group);
+	pmc_group_end(&group);
+	/* The lock has been held since the stop, so its work is still queued. */
+	pmc->deadline_ns = deadline_ns;
+	return err;
 }
 
 /*

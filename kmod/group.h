@@ -30,6 +30,8 @@ void pmc_deadlines_review(struct work_struct *work);
 
 /* Stops one PMC at once. An off-CPU sampler's last waits go unsampled. */
 void pmc_stop(struct pmc *pmc);
+/* Starts it again after that, as part of the same run. */
+int pmc_resume(struct pmc *pmc);
 /* The count that a read gives now. */
 u64 pmc_count(struct pmc *pmc);
 

@@ -7,6 +7,7 @@
 #include "counter.h"
 #include "link.h"
 #include "owner.h"
+#include "row.h"
 
 /* What shared mode's counter for the thread takes is charged here too. */
 #define PMC_LINK_BYTES (sizeof(struct pmc_link) + sizeof(struct perf_event))
@@ -88,7 +89,7 @@ static int pmc_link_check_row(const struct pmc *pmc,
 
 	pmc_for_each_link(link, task)
 		if (link->counter.task == task &&
-		    link->counter.pmc->row == pmc->row)
+		    pmc_rows_collide(link->counter.pmc, pmc))
 			return link->counter.pmc == pmc ? -EEXIST : -EBUSY;
 	return 0;
 }

@@ -115,6 +115,8 @@ PMC_PARAM(max_sample_percent, max_sample_percent, 1, 75, 0644,
 	  "Share of a CPU's time that sampling may take, before throttling");
 PMC_PARAM(user_memory_kb, user_memory_kb, 0, INT_MAX, 0644,
 	  "Kernel memory for each unprivileged user; 0: 32 MiB + 4 MiB a CPU");
+PMC_PARAM(user_owners, user_owners, 0, INT_MAX, 0644,
+	  "Owners for each unprivileged user; 0: 4 a CPU, and 256 at least");
 
 static int __init pmc_init(void)
 {

@@ -91,6 +91,7 @@ static void pmc_owner_end_locked(struct pmc_owner *owner)
 	set_bit(PMC_OWNER_END, &owner->pending);
 	list_del_rcu(&owner->node);
 	raw_spin_unlock_irq(&pmc_owners_lock);
+	pmc_budget_leave(owner->budget);
 
 	xa_for_each(&owner->pmcs, handle, pmc)
 		pmc_release(pmc);
@@ -107,6 +108,18 @@ void pmc_owner_watch_lockdown(struct pmc *pmc)
 		queue_delayed_work(pmc_workqueue, &pmc->owner->work, HZ);
 }
 
+/* Direct mode has ended under a running lodger; see class/lodger.c. */
+static void pmc_owner_resume_parked(struct pmc *pmc)
+{
+	int err;
+
+	pmc_set_status(pmc, HWPMC_STATUS_GAP);
+	pmc_stop(pmc);
+	err = pmc_resume(pmc);
+	if (err && err != -ESRCH)
+		pmc_set_status(pmc, HWPMC_STATUS_EVICTED);
+}
+
 static void pmc_owner_review(struct pmc *pmc)
 {
 	bool needs_sync = atomic_xchg(&pmc->needs_sync, 0);
@@ -119,7 +132,9 @@ static void pmc_owner_review(struct pmc *pmc)
 		return;
 	}
 	pmc_owner_watch_lockdown(pmc);
-	if (needs_sync)
+	if (READ_ONCE(pmc->parked))
+		pmc_owner_resume_parked(pmc);
+	else if (needs_sync)
 		pmc->ops->threads->sync(pmc, true);
 }
 
@@ -226,9 +241,12 @@ struct pmc_owner *pmc_owner_create(void)
 		if (!owner->budget)
 			goto free_cpus;
 	}
-	err = pmc_budget_charge(owner, PMC_OWNER_BYTES);
+	err = pmc_budget_enter(owner->budget);
 	if (err)
 		goto put_budget;
+	err = pmc_budget_charge(owner, PMC_OWNER_BYTES);
+	if (err)
+		goto leave_budget;
 
 	kref_init(&owner->ref);
 	owner->tgid = get_pid(task_tgid(current));
@@ -249,6 +267,8 @@ struct pmc_owner *pmc_owner_create(void)
 	raw_spin_unlock_irq(&pmc_owners_lock);
 	return owner;
 
+leave_budget:
+	pmc_budget_leave(owner->budget);
 put_budget:
 	pmc_budget_put(owner->budget);
 free_cpus:

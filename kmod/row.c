@@ -3,6 +3,10 @@
  * Rows: which PMC has which counter. A row holds process PMCs, one for each
  * owner, or system PMCs, one for each CPU or for each unit that CPUs share.
  * Nothing is multiplexed.
+ *
+ * Ordinary users cannot keep root from the counters. They must leave one row of
+ * each class free. And where a row stands for no register, as in shared mode, a
+ * system PMC that finds no other may have one that their PMCs are in.
  */
 #include <linux/capability.h>
 #include <linux/cred.h>
@@ -82,6 +86,24 @@ static struct pmc *pmc_row_of_owner(const struct pmc_row *row,
 	return NULL;
 }
 
+/* Whether a process PMC lets a system PMC, or one for a cgroup, share its row. */
+static bool pmc_row_yields(const struct pmc *pmc)
+{
+	return !pmc->privileged &&
+	       (pmc->class->registerless ||
+		READ_ONCE(pmc->backend) == HWPMC_BACKEND_SHARED);
+}
+
+static bool pmc_row_all_yield(const struct pmc_row *row)
+{
+	struct pmc *pmc;
+
+	hlist_for_each_entry(pmc, &row->pmcs, row_node)
+		if (!pmc_is_system(pmc) && !pmc_row_yields(pmc))
+			return false;
+	return true;
+}
+
 /*
  * How well a row suits a PMC: lower is better, and negative is not at all.
  * System PMCs pack, which leaves rows for processes. Process PMCs spread, so
@@ -90,14 +112,54 @@ static struct pmc *pmc_row_of_owner(const struct pmc_row *row,
 static int pmc_row_cost(const struct pmc_row *row, const struct pmc *pmc)
 {
 	if (pmc_is_system(pmc)) {
-		if (row->nr_process || pmc_row_on_cpu(row, pmc->cpu))
+		if (row->exclusive || !pmc_row_all_yield(row) ||
+		    pmc_row_on_cpu(row, pmc->cpu))
 			return -1;
-		return !row->nr_standalone;
+		return row->nr_standalone ? 0 : 1 + row->nr_process;
 	}
 	if (row->nr_standalone || row->exclusive ||
 	    pmc_row_of_owner(row, pmc->owner))
 		return -1;
 	return row->nr_process;
+}
+
+static bool pmc_row_has_users(const struct pmc_row *row)
+{
+	struct pmc *pmc;
+
+	hlist_for_each_entry(pmc, &row->pmcs, row_node)
+		if (!pmc->privileged)
+			return true;
+	return false;
+}
+
+/*
+ * The rows of a class that an unprivileged PMC may not enter: the last that is
+ * free, and the last that would become free if the privileged owners left theirs.
+ * Only rows that can take any event on any CPU are worth keeping.
+ */
+static u32 pmc_rows_kept(const struct pmc_class *class)
+{
+	u32 general = GENMASK(class->info.nr_rows - 1, 0) &
+		      ~class->special_rows;
+	u32 free = 0, without_users = 0;
+	unsigned int i;
+
+	if (hweight32(general) < 2)
+		return 0;
+	for (i = 0; i < class->info.nr_rows; i++) {
+		const struct pmc_row *row =
+			&pmc_rows[class->info.first_row + i];
+
+		if (!(general & BIT(i)) || row->nr_standalone ||
+		    pmc_row_has_users(row))
+			continue;
+		without_users |= BIT(i);
+		if (!row->nr_process)
+			free |= BIT(i);
+	}
+	return (hweight32(free) == 1 ? free : 0) |
+	       (hweight32(without_users) == 1 ? without_users : 0);
 }
 
 /* An owner that adds up its CPUs would count a shared unit once for each. */
@@ -118,8 +180,10 @@ int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 	int best_cost = INT_MAX;
 	struct pmc_row *row;
 	unsigned int i;
+	u32 kept;
 
 	mutex_lock(&pmc_rows_lock);
+	kept = pmc->privileged ? 0 : pmc_rows_kept(pmc->class);
 	for (i = 0; i < class->nr_rows; i++) {
 		unsigned int number = class->first_row + i;
 		int cost = pmc_row_cost(&pmc_rows[number], pmc);
@@ -133,6 +197,8 @@ int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 			continue;
 		if (pmc_is_system(pmc) && pmc_row_barred(number, pmc->cpu)) {
 			refusal = HWPMC_REFUSAL_DISABLED;
+		} else if (kept & BIT(i)) {
+			refusal = HWPMC_REFUSAL_LAST_COUNTER;
 		} else if (cost < best_cost ||
 			   (cost == best_cost &&
 			    pmc->class->spares_first_rows)) {
@@ -168,13 +234,16 @@ void pmc_row_release(struct pmc *pmc)
 int pmc_row_set_exclusive(struct pmc *pmc, bool exclusive)
 {
 	struct pmc_row *row = &pmc_rows[pmc->row];
+	struct pmc *other;
 	int err = 0;
 
 	mutex_lock(&pmc_rows_lock);
-	if (row->nr_process == 1)
+	hlist_for_each_entry(other, &row->pmcs, row_node)
+		if (exclusive && other != pmc && !pmc_row_yields(other) &&
+		    (row->exclusive || pmc_rows_collide(pmc, other)))
+			err = -EBUSY;
+	if (!err)
 		row->exclusive = exclusive;
-	else
-		err = -EBUSY;
 	mutex_unlock(&pmc_rows_lock);
 	return err;
 }

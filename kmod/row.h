@@ -2,7 +2,22 @@
 #ifndef PMC_ROW_H
 #define PMC_ROW_H
 
-#include "core.h"
+#include "class/class.h"
+
+/*
+ * Whether two PMCs cannot be loaded for one thread. In shared mode the kernel
+ * gives a programmable counter to the second that wants a fixed one. Any context.
+ */
+static inline bool pmc_rows_collide(const struct pmc *pmc,
+				    const struct pmc *other)
+{
+	if (pmc->row != other->row)
+		return false;
+	return pmc == other ||
+	       READ_ONCE(pmc->backend) != HWPMC_BACKEND_SHARED ||
+	       READ_ONCE(other->backend) != HWPMC_BACKEND_SHARED ||
+	       !(pmc->class->twinned_rows & BIT(pmc_class_index(pmc)));
+}
 
 /* All sleep. */
 int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request);

@@ -442,7 +442,9 @@ void pmc_sample_overflow(struct pmc_counter *counter, struct pmc_hit *hit,
 
 	if (unlikely(skipped))
 		pmc_sample_throttled(counter, skipped, 0, now_ns);
-	if (!(hit->flags & HWPMC_SAMPLE_OFF_CPU))
-		hit->weight = events;
+	/* A wait stands for as many like it as the sample stands for switches. */
+	if (hit->flags & HWPMC_SAMPLE_OFF_CPU)
+		events *= hit->weight;
+	hit->weight = events;
 	pmc_sample_make(counter, hit, now_ns);
 }

@@ -145,7 +145,7 @@ int pmc_rdpmc_ioctl(struct pmc *pmc, void *argument)
 		pmc_self_enable(owner);
 	}
 	if (reload)
-		return pmc_start_ioctl(pmc, NULL);
+		return pmc_resume(pmc);
 	pmc_cpu_publish(pmc);
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* pmc_allocate and pmc_release. */
 #include "owner.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -180,6 +181,56 @@ static uint32_t put_way(const struct pmc_event_resolution *event,
 	return event->nr_encodings - first;
 }
 
+/* How the module disposes of a row, or -1. Any CPU that is online can tell. */
+static int disposition_of(uint32_t row)
+{
+	struct hwpmc_row_info info = { .size = sizeof(info),
+				       .cpu = sched_getcpu(),
+				       .row = row };
+
+	if (ioctl(pmc_owner.fd, HWPMC_IOC_ROW_INFO, &info))
+		return -1;
+	return info.row_flags & HWPMC_ROW_ABSENT ? -1 : (int)info.disposition;
+}
+
+/* Whether one of a class's counters, given as a mask, has that disposition. */
+static bool has_row(uint32_t class_id, uint32_t counters, int disposition)
+{
+	const struct pmc_cpuinfo *machine = &pmc_owner.cpuinfo;
+	uint32_t row = 0;
+
+	for (uint32_t i = 0; i < machine->pm_nclass; i++) {
+		const struct pmc_classinfo *class = &machine->pm_classes[i];
+
+		for (uint32_t j = 0; j < class->pm_num; j++, row++)
+			if (class->pm_class == class_id && counters >> j & 1 &&
+			    disposition_of(row) == disposition)
+				return true;
+	}
+	return false;
+}
+
+/*
+ * Owners can share a fixed counter, but in direct mode not on one target, and the
+ * targets are not known yet. So where another has it, a programmable counter that
+ * nobody has is the better choice. In shared mode the kernel sees to this.
+ */
+static bool should_spare_fixed(const struct pmc_event_resolution *event,
+			       const struct hwpmc_allocate *request)
+{
+	const struct pmc_event_encoding *ways = event->encodings;
+	struct hwpmc_info info = { .size = sizeof(info) };
+
+	return PMC_IS_VIRTUAL_MODE(request->mode) && event->nr_encodings > 1 &&
+	       ways[0].class_id == PMC_CLASS_IAF &&
+	       ways[1].class_id == PMC_CLASS_IAP &&
+	       has_row(PMC_CLASS_IAF, 1U << (uint8_t)ways[0].config,
+		       HWPMC_DISP_THREAD) &&
+	       !ioctl(pmc_owner.fd, HWPMC_IOC_INFO, &info) &&
+	       info.backend == HWPMC_BACKEND_DIRECT &&
+	       has_row(PMC_CLASS_IAP, UINT32_MAX, HWPMC_DISP_FREE);
+}
+
 /* Takes the first encoding that is granted; else reports the closest miss. */
 static int ask_each(const char *spec, const struct pmc_event_resolution *event,
 		    struct hwpmc_allocate *request)
@@ -188,6 +239,11 @@ static int ask_each(const char *spec, const struct pmc_event_resolution *event,
 	struct hwpmc_allocate closest = common;
 	int closest_error = EINVAL;
 
+	if (should_spare_fixed(event, request)) {
+		put_way(event, 1, request);
+		if (!ask(request))
+			return 0;
+	}
 	for (uint32_t i = 0, taken; i < event->nr_encodings; i += taken) {
 		int error;
 

@@ -96,6 +96,8 @@ const char *pmc_describe_backend_reason(enum hwpmc_backend_reason reason)
 		return "the kernel has a driver for this uncore unit";
 	case HWPMC_REASON_UNIT_FREE:
 		return "the kernel has no driver for this uncore unit";
+	case HWPMC_REASON_UNPRIVILEGED:
+		return "a user without CAP_PERFMON is measuring, who may not keep counters from perf";
 	}
 	return "the module gives a reason that is newer than libpmc";
 }

@@ -142,6 +142,13 @@ static int fail_open(void)
 	case EPERM:
 		return pmc_fail(errno, "no permission to open " HWPMC_DEVICE
 				       "; join the group pmc, or run as root");
+	case EUSERS:
+		return pmc_fail(
+			EUSERS,
+			"too many of your processes have " HWPMC_DEVICE
+			" open; end some, or have the module's parameter user_owners raised");
+	case EDQUOT:
+		return pmc_fail_ioctl("open " HWPMC_DEVICE);
 	default:
 		return pmc_fail(errno, "cannot open " HWPMC_DEVICE
 				       ": %m; see hwpmc(4)");

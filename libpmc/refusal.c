@@ -36,6 +36,8 @@ static const struct {
 					"several CPUs share its counter, so it cannot follow a process; count it for the system, with pmcstat -s" },
 	[HWPMC_REFUSAL_SAME_UNIT] = { EEXIST,
 				      "this CPU shares the counter with one where you count the event already; use that PMC, which counts for both" },
+	[HWPMC_REFUSAL_LAST_COUNTER] = { EINVAL,
+					 "no free counter can take it but the last, which is kept for root, perf and the watchdog; measure fewer events at once, or run as root" },
 };
 
 static bool has_pmu(void)
@@ -69,6 +71,11 @@ int pmc_fail_allocation(const char *spec, const struct hwpmc_allocate *request,
 			EINVAL,
 			"%s: this machine has no PMU, as is common in virtual machines; use the event CLOCK.PROF, or have the hypervisor expose one",
 			spec);
+	if (refusal == HWPMC_REFUSAL_STUCK)
+		return pmc_fail(
+			EIO,
+			"%s: this machine's PMU (class %s) counts nothing, as when a hypervisor only pretends to have one; use the event CLOCK.PROF, or see pmc doctor",
+			spec, pmc_name_of_class(request->class_id) ?: "?");
 	if (refusal == HWPMC_REFUSAL_NO_HOOK)
 		return pmc_fail(
 			EOPNOTSUPP,

@@ -144,6 +144,7 @@ void pmc_amd_probe(void)
 		pmc_x86.unmask = PMC_X86_UNMASK_FIRST;
 	pmc_x86.reserved_counter_msr = pmc_x86.counter_msr;
 	pmc_amd_class.info.nr_rows = pmc_amd_uncore_probe(pmc_x86.nr_counters);
+	pmc_amd_class.special_rows = U32_MAX << pmc_x86.nr_counters;
 	if (!boot_cpu_has(X86_FEATURE_IBS))
 		pmc_amd_class.info.caps &= ~HWPMC_CAP_PRECISE;
 	if (pmc_x86.nr_counters)

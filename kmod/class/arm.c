@@ -123,6 +123,7 @@ static struct pmc_class pmc_arm_class = {
 		.width = 32,
 		.nr_rows = PMC_ARM_ROWS_MAX,
 	},
+	.special_rows = PMC_ARM_CYCLE_ROW,
 	.check = pmc_arm_check,
 	.setup = pmc_arm_setup,
 	.teardown = pmc_backend_teardown,
@@ -143,8 +144,11 @@ static struct arm_pmu *pmc_arm_ask(unsigned int cpu, u32 levels,
 		.exclude_kernel = !(levels & HWPMC_F_KERNEL),
 		.exclude_hv = !(levels & HWPMC_F_KERNEL),
 	};
+	/* Only a PMU without filters refuses them, which needs no message. */
 	struct perf_event *event =
-		perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+		levels == PMC_F_LEVELS ?
+			pmc_cpu_event_probe(cpu) :
+			pmc_cpu_event_create(&attr, cpu, NULL, NULL);
 	struct pmu *pmu;
 
 	if (IS_ERR(event))

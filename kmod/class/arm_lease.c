@@ -55,8 +55,7 @@ static int pmc_lease_begin(struct pmc_lease *lease, unsigned int cpu)
 	struct perf_event *event;
 
 	lease->restart = IRQ_WORK_INIT_HARD(pmc_arm_restart);
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL,
-						 pmc_arm_overflow, lease);
+	event = pmc_cpu_event_create(&attr, cpu, pmc_arm_overflow, lease);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	if (READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) {
@@ -213,4 +212,5 @@ const struct pmc_direct pmc_arm_direct = {
 	.release = pmc_arm_release,
 	.setup = pmc_arm_setup,
 	.teardown = pmc_arm_teardown,
+	.allows_shared = true,
 };

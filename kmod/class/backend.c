@@ -2,11 +2,17 @@
 /*
  * The choice between direct and shared mode. The first hardware PMC makes it,
  * and it stands until the last one is released.
+ *
+ * Direct mode keeps counters from perf and the watchdog, so an unprivileged PMC
+ * neither brings it about nor keeps it in force, unless the administrator has
+ * asked for that. If it finds direct mode, it goes shared where the two modes can
+ * run together, and is a lodger where they cannot.
  */
 #include "class/backend.h"
 
 static DEFINE_MUTEX(pmc_backend_lock);
-static unsigned int pmc_backend_users;
+static unsigned int pmc_nr_direct; /* without the lodgers */
+static unsigned int pmc_nr_shared;
 static enum hwpmc_backend pmc_backend;
 static enum hwpmc_backend_reason pmc_backend_reason;
 static const struct pmc_direct *pmc_backend_direct;
@@ -22,9 +28,48 @@ static const char *const pmc_reason_texts[] = {
 	[HWPMC_REASON_KVM] = "KVM is loaded",
 	[HWPMC_REASON_MODEL] = "this CPU model is left to the kernel's driver",
 	[HWPMC_REASON_EVENT] = "the event needs the kernel's driver",
+	[HWPMC_REASON_UNPRIVILEGED] = "an unprivileged owner is using the PMU",
 };
 
-static int pmc_backend_choose(struct hwpmc_allocate *request,
+static bool pmc_may_hold_direct(const struct pmc *pmc,
+				const struct pmc_direct *direct)
+{
+	return pmc->privileged ||
+	       READ_ONCE(pmc_params.mode) == PMC_MODE_DIRECT ||
+	       (direct->is_open_to_users && direct->is_open_to_users());
+}
+
+static int pmc_backend_acquire(const struct pmc *pmc,
+			       const struct pmc_direct *direct, bool forced)
+{
+	int reason;
+
+	if (!pmc_may_hold_direct(pmc, direct))
+		return HWPMC_REASON_UNPRIVILEGED;
+	reason = direct->acquire(forced);
+	/* On x86 the answer is certain only once perf is locked out. */
+	if (reason == HWPMC_REASON_PMU_FREE &&
+	    !pmc_may_hold_direct(pmc, direct)) {
+		direct->release();
+		return HWPMC_REASON_UNPRIVILEGED;
+	}
+	return reason;
+}
+
+static void pmc_backend_set(enum hwpmc_backend backend,
+			    enum hwpmc_backend_reason reason)
+{
+	if (backend != pmc_backend || reason != pmc_backend_reason)
+		pr_info_ratelimited("%s mode: %s\n",
+				    backend == HWPMC_BACKEND_DIRECT ? "direct" :
+								      "shared",
+				    pmc_reason_texts[reason]);
+	pmc_backend = backend;
+	pmc_backend_reason = reason;
+}
+
+static int pmc_backend_choose(const struct pmc *pmc,
+			      struct hwpmc_allocate *request,
 			      const struct pmc_hardware_event *event)
 {
 	unsigned int mode = READ_ONCE(pmc_params.mode);
@@ -38,7 +83,8 @@ static int pmc_backend_choose(struct hwpmc_allocate *request,
 	else if (event->needs_shared)
 		reason = HWPMC_REASON_EVENT;
 	else
-		reason = event->direct->acquire(mode == PMC_MODE_DIRECT);
+		reason = pmc_backend_acquire(pmc, event->direct,
+					     mode == PMC_MODE_DIRECT);
 	if (reason < 0)
 		return reason;
 
@@ -51,54 +97,97 @@ static int pmc_backend_choose(struct hwpmc_allocate *request,
 		request->backend_reason = reason;
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_DIRECT);
 	}
-
-	if (backend != pmc_backend || reason != pmc_backend_reason)
-		pr_info_ratelimited("%s mode: %s\n",
-				    backend == HWPMC_BACKEND_DIRECT ? "direct" :
-								      "shared",
-				    pmc_reason_texts[reason]);
-	pmc_backend = backend;
-	pmc_backend_reason = reason;
+	pmc_backend_set(backend, reason);
 	return 0;
 }
 
-static void pmc_backend_put(void)
+/* Counts the PMC in, and gives its backend and the reason in the request. */
+static int pmc_backend_enter(struct pmc *pmc, struct hwpmc_allocate *request,
+			     const struct pmc_hardware_event *event)
+{
+	bool is_first = !pmc_nr_direct && !pmc_nr_shared;
+	int err;
+
+	lockdep_assert_held(&pmc_backend_lock);
+	if (!pmc_nr_direct && pmc_is_stuck(pmc))
+		return pmc_refuse(request, HWPMC_REFUSAL_STUCK);
+	err = is_first ? pmc_backend_choose(pmc, request, event) : 0;
+	if (err)
+		return err;
+	request->backend = pmc_backend;
+	request->backend_reason = pmc_backend_reason;
+
+	if (pmc_backend == HWPMC_BACKEND_SHARED) {
+		pmc_nr_shared++;
+	} else if (is_first || pmc_may_hold_direct(pmc, pmc_backend_direct)) {
+		pmc_nr_direct++;
+	} else if (pmc_backend_direct->allows_shared) {
+		pmc_nr_shared++;
+		request->backend = HWPMC_BACKEND_SHARED;
+		request->backend_reason = HWPMC_REASON_UNPRIVILEGED;
+	} else {
+		pmc_lodger_add(pmc);
+	}
+	if (request->backend == HWPMC_BACKEND_DIRECT)
+		WRITE_ONCE(pmc->parked, false);
+	return 0;
+}
+
+static void pmc_backend_leave(struct pmc *pmc, enum hwpmc_backend backend)
 {
 	mutex_lock(&pmc_backend_lock);
-	if (!--pmc_backend_users && pmc_backend == HWPMC_BACKEND_DIRECT)
+	if (backend == HWPMC_BACKEND_SHARED) {
+		pmc_nr_shared--;
+	} else if (!pmc_lodger_remove(pmc) && !--pmc_nr_direct) {
+		pmc_lodgers_park();
 		pmc_backend_direct->release();
+		if (pmc_nr_shared)
+			pmc_backend_set(HWPMC_BACKEND_SHARED,
+					HWPMC_REASON_UNPRIVILEGED);
+	}
 	mutex_unlock(&pmc_backend_lock);
 }
 
+static int pmc_backend_share(struct pmc *pmc, struct hwpmc_allocate *request,
+			     const struct pmc_hardware_event *event)
+{
+	int err;
+
+	/* A parked PMC may be one that its owner reads with RDPMC. */
+	if (pmc->self_read)
+		return -EOPNOTSUPP;
+	err = pmc_shared_setup(pmc, request, event);
+	if (!err)
+		WRITE_ONCE(pmc->parked, false);
+	return err;
+}
+
+/* For a new PMC, or a parked one. */
 int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		      const struct pmc_hardware_event *event)
 {
-	int err = 0;
+	int err;
 
 	if (pmc->flags & HWPMC_F_IRQOFF && !event->takes_nmi)
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_NMI);
 
 	mutex_lock(&pmc_backend_lock);
-	if (!pmc_backend_users)
-		err = pmc_backend_choose(request, event);
-	if (!err) {
-		pmc_backend_users++;
-		pmc->backend = pmc_backend;
-		request->backend = pmc_backend;
-		request->backend_reason = pmc_backend_reason;
-	}
+	err = pmc_backend_enter(pmc, request, event);
 	mutex_unlock(&pmc_backend_lock);
 	if (err)
 		return err;
 
-	if (pmc->backend == HWPMC_BACKEND_SHARED)
-		err = pmc_shared_setup(pmc, request, event);
+	if (request->backend == HWPMC_BACKEND_SHARED)
+		err = pmc_backend_share(pmc, request, event);
 	else if (event->needs_shared || !event->direct)
 		err = pmc_refuse(request, HWPMC_REFUSAL_NEEDS_SHARED);
 	else
 		err = event->direct->setup(pmc, request);
-	if (err)
-		pmc_backend_put();
+	/* Only on success: row.c relies on a shared PMC staying so. */
+	if (!err)
+		WRITE_ONCE(pmc->backend, request->backend);
+	else
+		pmc_backend_leave(pmc, request->backend);
 	return err;
 }
 
@@ -108,7 +197,7 @@ void pmc_backend_teardown(struct pmc *pmc)
 		pmc_shared_teardown(pmc);
 	else if (pmc_backend_direct->teardown)
 		pmc_backend_direct->teardown(pmc);
-	pmc_backend_put();
+	pmc_backend_leave(pmc, pmc->backend);
 }
 
 void pmc_backend_describe(struct hwpmc_info *info)
@@ -125,7 +214,7 @@ void pmc_backend_module_loaded(const char *name)
 	if (strcmp(name, "kvm"))
 		return;
 	mutex_lock(&pmc_backend_lock);
-	if (pmc_backend_users && pmc_backend == HWPMC_BACKEND_DIRECT)
+	if (pmc_nr_direct)
 		pr_notice(
 			"KVM's guests have no counters until every PMC is released\n");
 	mutex_unlock(&pmc_backend_lock);

@@ -13,12 +13,17 @@
  * @release: give it back
  * @setup: set pmc->ops, or refuse
  * @teardown: optional; undoes @setup
+ * @is_open_to_users: optional; whether an unprivileged owner may acquire it,
+ *		      though the mode parameter does not ask for it
+ * @allows_shared: the kernel's other counters work meanwhile
  */
 struct pmc_direct {
 	int (*acquire)(bool forced);
 	void (*release)(void);
 	int (*setup)(struct pmc *pmc, struct hwpmc_allocate *request);
 	void (*teardown)(struct pmc *pmc);
+	bool (*is_open_to_users)(void);
+	bool allows_shared;
 };
 
 /* An event as each backend needs it. */
@@ -38,6 +43,21 @@ struct pmc_hardware_event {
 int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		      const struct pmc_hardware_event *event);
 void pmc_backend_teardown(struct pmc *pmc);
+
+/* cpu_event.c */
+struct perf_event *pmc_cpu_event_create(struct perf_event_attr *attr,
+					unsigned int cpu,
+					perf_overflow_handler_t handler,
+					void *context);
+struct perf_event *pmc_cpu_event_probe(unsigned int cpu);
+
+/* lodger.c */
+void pmc_lodger_add(struct pmc *pmc);
+bool pmc_lodger_remove(struct pmc *pmc);
+void pmc_lodgers_park(void);
+
+/* stuck.c */
+bool pmc_is_stuck(const struct pmc *pmc);
 
 /* shared.c */
 int pmc_shared_setup(struct pmc *pmc, struct hwpmc_allocate *request,

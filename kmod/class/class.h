@@ -72,6 +72,9 @@ struct pmc_site {
  * struct pmc_class - one kind of counter on this machine
  * @info: as users see it; first_row is filled in by pmc_class_add()
  * @spares_first_rows: some events can have no others, so take those last
+ * @special_rows: those that some CPU lacks, or that take only some events
+ * @twinned_rows: those whose event any programmable counter can count as well
+ * @registerless: PMCs of one row can be loaded together
  * @check: validate the event, and narrow request->counter_mask. May set
  *	   pmc->min_period, default_period and period_shift, and narrow
  *	   pmc->core_types. Acquires nothing.
@@ -87,6 +90,9 @@ struct pmc_site {
 struct pmc_class {
 	struct hwpmc_class_info info;
 	bool spares_first_rows;
+	u32 special_rows;
+	u32 twinned_rows;
+	bool registerless;
 	int (*check)(struct pmc *pmc, struct hwpmc_allocate *request);
 	int (*setup)(struct pmc *pmc, struct hwpmc_allocate *request);
 	void (*teardown)(struct pmc *pmc);
@@ -135,5 +141,8 @@ int pmc_waits_sample(struct list_head *pmcs);
 /* backend.c */
 void pmc_backend_describe(struct hwpmc_info *info);
 void pmc_backend_module_loaded(const char *name);
+
+/* lodger.c */
+int pmc_lodger_unpark(struct pmc *pmc);
 
 #endif /* PMC_CLASS_H */

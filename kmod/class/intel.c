@@ -194,6 +194,9 @@ static struct pmc_class pmc_iap_class = {
 
 static struct pmc_class pmc_iaf_class = {
 	.info = { .class_id = HWPMC_CLASS_IAF, .caps = PMC_X86_CAPS },
+	.special_rows = U32_MAX,
+	/* All but the reference cycles. */
+	.twinned_rows = BIT(0) | BIT(1) | BIT(3),
 	.check = pmc_iaf_check,
 	.setup = pmc_iaf_setup,
 	.teardown = pmc_backend_teardown,
@@ -264,8 +267,10 @@ static void pmc_intel_describe(unsigned int version)
 	unsigned int type;
 	u64 all = 0;
 
-	for (type = 0; type < ARRAY_SIZE(pmc_intel_cores); type++)
+	for (type = 0; type < ARRAY_SIZE(pmc_intel_cores); type++) {
 		all |= pmc_intel_global_bits(&pmc_intel_cores[type]);
+		pmc_iap_class.special_rows |= ~pmc_intel_cores[type].counters;
+	}
 	iap->nr_rows = fls(all);
 	iaf->nr_rows = fls(all >> PMC_INTEL_FIXED_GLOBAL_BIT);
 

@@ -106,10 +106,17 @@ static int pmc_p5_equip(struct pmc *pmc, struct hwpmc_allocate *request)
 	return 0;
 }
 
+/* Neither perf nor the watchdog could use these counters. */
+static bool pmc_p5_is_open_to_users(void)
+{
+	return true;
+}
+
 static const struct pmc_direct pmc_p5_direct = {
 	.acquire = pmc_p5_acquire,
 	.release = pmc_p5_release,
 	.setup = pmc_p5_equip,
+	.is_open_to_users = pmc_p5_is_open_to_users,
 };
 
 static int pmc_p5_check(struct pmc *pmc, struct hwpmc_allocate *request)

@@ -32,8 +32,9 @@ struct perf_event *pmc_shared_create(struct pmc *pmc,
 		attr->sample_period = pace.next;
 		attr->disabled = 1;
 	}
-	event = perf_event_create_kernel_counter(attr, cpu, task, handler,
-						 context);
+	event = task ? perf_event_create_kernel_counter(attr, cpu, task,
+							handler, context) :
+		       pmc_cpu_event_create(attr, cpu, handler, context);
 	if (!IS_ERR(event) && pmc_is_sampling(pmc)) {
 		pmc_shared_set_pace(pmc, event, &pace);
 		perf_event_enable(event);
@@ -194,6 +195,8 @@ static int pmc_shared_refuse(const struct pmc *pmc,
 		return err;
 	if (!pmc->core_types)
 		return pmc_refuse(request, HWPMC_REFUSAL_CORE_TYPE);
+	if (err == -EDQUOT)
+		return pmc_refuse(request, HWPMC_REFUSAL_LAST_COUNTER);
 	if (err == -ENOSPC || err == -EBUSY)
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_COUNTER);
 	if (pmc->flags & HWPMC_F_PRECISE)
@@ -262,7 +265,8 @@ int pmc_shared_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		return pmc_shared_refuse(pmc, request, err);
 	}
 	*pmc_class_data(pmc, struct pmc_shared *) = shared;
-	pmc->ops = &pmc_shared_ops;
+	/* A parked PMC has links, so probes can follow this pointer at once. */
+	smp_store_release(&pmc->ops, &pmc_shared_ops);
 	return 0;
 }
 

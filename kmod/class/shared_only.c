@@ -108,20 +108,13 @@ static struct pmc_class pmc_model_class = {
  */
 static u32 pmc_model_caps(void)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.disabled = 1,
-	};
 	u32 caps = HWPMC_CAP_READ | HWPMC_CAP_WRITE;
 	const struct pmu *pmu = NULL;
 	unsigned int cpu;
 	int lacks = 0;
 
 	for_each_online_cpu(cpu) {
-		struct perf_event *event = perf_event_create_kernel_counter(
-			&attr, cpu, NULL, NULL, NULL);
+		struct perf_event *event = pmc_cpu_event_probe(cpu);
 		bool differs;
 
 		if (IS_ERR(event)) {

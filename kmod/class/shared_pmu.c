@@ -5,17 +5,10 @@
 /* Makes and ends a counter. Returns its PMU's number, or the kernel's errno. */
 static int pmc_shared_ask(unsigned int cpu)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.disabled = 1,
-	};
-	struct perf_event *event;
+	/* A CPU's counter is much cheaper to make than a task's. */
+	struct perf_event *event = pmc_cpu_event_probe(cpu);
 	int number;
 
-	/* A CPU's counter is much cheaper to make than a task's. */
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	number = event->pmu->type;

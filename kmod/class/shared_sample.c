@@ -35,6 +35,15 @@ void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
 	pmc_weighed(event) = pmc_due(event) - before;
 }
 
+/* Sets the length of the next interval that the kernel arms. */
+static void pmc_shared_plan(const struct pmc *pmc, struct pmc_rate *rate,
+			    struct perf_event *event, u64 now_ns)
+{
+	event->hw.sample_period = pmc->flags & HWPMC_F_FREQUENCY ?
+					  pmc_rate_interval(pmc, rate, now_ns) :
+					  pmc->period << rate->stretch;
+}
+
 /*
  * A weight comes from the count, so it includes the periods that the kernel passed
  * over: those of a late interrupt, of a stall, or of an overflow just before a
@@ -43,26 +52,32 @@ void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
 static u64 pmc_shared_weigh(struct pmc *pmc, struct pmc_rate *rate,
 			    struct perf_event *event, u64 now_ns, u64 *skipped)
 {
-	s64 events = local64_read(&event->count) - pmc_weighed(event);
-	u64 weight = pmc->period;
+	u64 count = local64_read(&event->count), weight = pmc->period;
+	s64 left = local64_read(&event->hw.period_left), events;
+	/* For PEBS, newer kernels read and arm the counter after the handler. */
+	bool is_armed = !event->attr.precise_ip ||
+			(s64)(count - pmc_due(event)) >= 0;
 
+	if (unlikely(!is_armed)) {
+		pmc_shared_plan(pmc, rate, event, now_ns);
+		count = pmc_due(event);
+		left = event->hw.sample_period;
+	}
+	events = max_t(s64, count - pmc_weighed(event), 1);
 	*skipped = 0;
 	if (pmc->flags & HWPMC_F_FREQUENCY) {
-		weight = max_t(s64, 1,
-			       events + local64_read(&event->hw.period_left) /
-						2);
+		weight = events + max_t(s64, left, 0) / 2;
 		/* Half of the interval was weighed with the sample before. */
-		pmc_rate_steer(pmc, rate, 2 * max_t(s64, events, 1), now_ns);
-		event->hw.sample_period = pmc_rate_interval(pmc, rate, now_ns);
+		pmc_rate_steer(pmc, rate, 2 * events, now_ns);
 		*skipped = pmc_rate_take_skipped(pmc, rate);
-	} else {
-		if (unlikely(events >= (s64)(2 * weight))) {
-			*skipped = div64_u64(events, weight) - 1;
-			weight += *skipped * weight;
-		}
-		event->hw.sample_period = pmc->period << rate->stretch;
+	} else if (unlikely(events >= 2 * weight)) {
+		*skipped = div64_u64(events, weight) - 1;
+		weight += *skipped * weight;
 	}
+	if (likely(is_armed))
+		pmc_shared_plan(pmc, rate, event, now_ns);
 	pmc_weighed(event) += weight;
+	pmc_due(event) = count + left;
 	return weight;
 }
 
@@ -86,8 +101,8 @@ void pmc_shared_overflow(struct pmc *pmc, struct pmc_rate *rate,
 	s64 skid = local64_read(&event->count) - pmc_due(event);
 
 	hit.weight = pmc_shared_weigh(pmc, rate, event, now_ns, &skipped);
-	pmc_due(event) = local64_read(&event->count) +
-			 local64_read(&event->hw.period_left);
+	/* The counter has been running until now, even if none is loaded. */
+	rate->saved_ns = now_ns;
 	if (counter) {
 		this_cpu_inc(pmc_stats.interrupts);
 		if (hit.ip_only && pmc_regs_are_exact(regs))

@@ -219,22 +219,39 @@ static u64 pmc_shared_total(struct pmc *pmc)
 	return total;
 }
 
-/* An heir joins its root's list, and leaves its count there, under this mutex. */
+/*
+ * An heir joins its root's list, and leaves its count there, under this mutex.
+ * Lockdep can count only some thousands of locks of one class, so it is shown the
+ * first alone.
+ */
 static void pmc_shared_hold(struct pmc *pmc)
 {
+	struct list_head *roots = &pmc_shared(pmc)->roots;
 	struct pmc_root *root;
 
-	list_for_each_entry(root, &pmc_shared(pmc)->roots, node)
+	list_for_each_entry(root, roots, node) {
 		mutex_lock_nest_lock(&root->event->child_mutex,
 				     &pmc->owner->lock);
+		if (list_is_first(&root->node, roots))
+			lockdep_off();
+	}
+	if (!list_empty(roots))
+		lockdep_on();
 }
 
 static void pmc_shared_let_go(struct pmc *pmc)
 {
+	struct list_head *roots = &pmc_shared(pmc)->roots;
 	struct pmc_root *root;
 
-	list_for_each_entry(root, &pmc_shared(pmc)->roots, node)
+	if (!list_empty(roots))
+		lockdep_off();
+	list_for_each_entry_reverse(root, roots, node)
+	{
+		if (list_is_first(&root->node, roots))
+			lockdep_on();
 		mutex_unlock(&root->event->child_mutex);
+	}
 }
 
 static void pmc_shared_refresh(struct pmc *pmc)

@@ -5,6 +5,9 @@
  * The rows do not know of the watchdog's counter, or of perf's. So a new PMC is
  * tried out, beside those that it will have to run with, on a worker thread:
  * there they can push out nothing that is pinned.
+ *
+ * An unprivileged owner has to leave a counter over, unless it has none yet. Its
+ * PMCs never stand in the way of a system PMC, which the kernel puts before them.
  */
 #include <linux/slab.h>
 
@@ -13,18 +16,44 @@
 static LIST_HEAD(pmc_shared_pmcs);
 static DEFINE_MUTEX(pmc_shared_lock);
 
+/* A row gives a trial one system PMC and one process PMC at most. */
+#define PMC_TRIAL_MAX (2 * HWPMC_ROWS_MAX)
+
 struct pmc_trial {
-	struct pmc_shared *members[HWPMC_ROWS_MAX + 1];
-	struct perf_event *events[HWPMC_ROWS_MAX + 1];
+	struct pmc_shared *members[PMC_TRIAL_MAX];
+	struct perf_event *events[PMC_TRIAL_MAX];
 	unsigned int count;
 	unsigned int core_type;
+	bool needs_spare;
 };
+
+/* Fails with -EDQUOT if no counter is left for cycles, which every PMU counts. */
+static int pmc_trial_check_spare(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.pinned = 1,
+	};
+	/* Naming the CPU chooses the PMU of its type of core. */
+	struct perf_event *event = perf_event_create_kernel_counter(
+		&attr, raw_smp_processor_id(), current, NULL, NULL);
+	int err = PTR_ERR_OR_ZERO(event);
+
+	if (err)
+		return err == -ENOMEM ? err : -EDQUOT;
+	if (event->state == PERF_EVENT_STATE_ERROR)
+		err = -EDQUOT;
+	perf_event_release_kernel(event);
+	return err;
+}
 
 static long pmc_trial_run(void *data)
 {
 	struct pmc_trial *trial = data;
+	long err = 0, spare_err = 0;
 	unsigned int made;
-	long err = 0;
 
 	for (made = 0; made < trial->count; made++) {
 		struct perf_event_attr attr =
@@ -41,6 +70,8 @@ static long pmc_trial_run(void *data)
 		}
 		trial->events[made] = event;
 	}
+	if (!err && trial->needs_spare)
+		spare_err = pmc_trial_check_spare();
 	while (made--) {
 		const struct pmc_shared *member = trial->members[made];
 
@@ -52,10 +83,10 @@ static long pmc_trial_run(void *data)
 			err = -ENOSPC;
 		perf_event_release_kernel(trial->events[made]);
 	}
-	return err;
+	return err ?: spare_err;
 }
 
-/* The owner whose process PMCs take the most counters. */
+/* The privileged owner whose process PMCs take the most counters. */
 static const struct pmc_owner *pmc_shared_greediest(void)
 {
 	const struct pmc_owner *greediest = NULL;
@@ -65,7 +96,7 @@ static const struct pmc_owner *pmc_shared_greediest(void)
 	list_for_each_entry(shared, &pmc_shared_pmcs, node) {
 		unsigned int count = 0;
 
-		if (pmc_is_system(shared->pmc))
+		if (pmc_is_system(shared->pmc) || !shared->pmc->privileged)
 			continue;
 		list_for_each_entry(other, &pmc_shared_pmcs, node)
 			count += other->pmc->owner == shared->pmc->owner &&
@@ -109,7 +140,6 @@ static int pmc_trial(struct pmc_shared *newcomer, unsigned int type)
 	if (!trial)
 		return -ENOMEM;
 	trial->core_type = type;
-	/* Each has a row of its own, so they fit in the arrays. */
 	list_for_each_entry(shared, &pmc_shared_pmcs, node) {
 		const struct pmc *peer = shared->pmc;
 
@@ -121,6 +151,7 @@ static int pmc_trial(struct pmc_shared *newcomer, unsigned int type)
 		if (pmc_is_system(peer) ? peer->cpu == cpu :
 					  peer->owner == owner)
 			trial->members[trial->count++] = shared;
+		trial->needs_spare |= !pmc->privileged && peer->owner == owner;
 	}
 	trial->members[trial->count++] = newcomer;
 	err = work_on_cpu(cpu, pmc_trial_run, trial);
@@ -128,7 +159,10 @@ static int pmc_trial(struct pmc_shared *newcomer, unsigned int type)
 	return err;
 }
 
-/* Returns 0, -ENOSPC, or the errno with which the kernel rejects the event. */
+/*
+ * Returns 0, -ENOSPC, -EDQUOT if the PMC may not take the last counter, or the
+ * errno with which the kernel rejects the event.
+ */
 int pmc_shared_admit(struct pmc_shared *shared)
 {
 	unsigned int type;

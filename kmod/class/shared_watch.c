@@ -157,7 +157,8 @@ static void pmc_watch_run(struct work_struct *work)
 						 true);
 		cpu->seen = overflows;
 	}
-	queue_delayed_work(pmc_workqueue, &pmc_watch_work, PMC_WATCH_JIFFIES);
+	queue_delayed_work(pmc_free_workqueue, &pmc_watch_work,
+			   PMC_WATCH_JIFFIES);
 }
 
 static int pmc_watch_attach(struct pmc_hook *hook)
@@ -193,7 +194,7 @@ int pmc_shared_watch(struct pmc *pmc)
 	if (err)
 		return err;
 	pmc->kernel_limit_ns = &pmc_kernel_limit_ns;
-	mod_delayed_work(pmc_workqueue, &pmc_watch_work, 0);
+	mod_delayed_work(pmc_free_workqueue, &pmc_watch_work, 0);
 	flush_delayed_work(&pmc_watch_work);
 	return 0;
 }

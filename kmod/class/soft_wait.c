@@ -78,44 +78,36 @@ void pmc_waits_close(struct pmc *pmc)
 	smp_store_release(&pmc->closing, true);
 }
 
-/* The PMC's rate for a thread that it covers, or NULL. Under RCU. */
-static struct pmc_rate *pmc_waits_cover(struct pmc *pmc,
-					struct task_struct *task)
+/* Under RCU. */
+static bool pmc_waits_cover(struct pmc *pmc, struct task_struct *task)
 {
 	const struct pmc_link *link;
 
 	if (!pmc->nr_seats) {
 		link = pmc_link_find(pmc, task);
-		return link && !link->awaits_exec ?
-			       per_cpu_ptr(pmc->rates, task_cpu(task)) :
-			       NULL;
+		return link && !link->awaits_exec;
 	}
-	if (pmc_is_system(pmc) && task_cpu(task) != pmc->cpu)
-		return NULL;
 #ifdef CONFIG_CGROUPS
 	if (pmc->cgroup && !task_under_cgroup_hierarchy(task, pmc->cgroup))
-		return NULL;
+		return false;
 #endif
-	return &pmc->seats->rate;
+	return !pmc_is_system(pmc) || task_cpu(task) == pmc->cpu;
 }
 
 /*
  * The thread's own counter may be in use on another CPU at any moment, so the sample
- * is tallied in one that lasts just for that. A period applies as to any wait.
+ * is tallied in one that lasts just for that. Whatever the period, each of these
+ * waits is sampled, and stands only for itself.
  */
 static void pmc_waits_sample_for(struct pmc *pmc, struct task_struct *task,
 				 const struct pmc_wait *wait)
 {
 	struct pmc_counter counter = { .pmc = pmc, .task = task };
-	struct pmc_rate *rate = pmc_waits_cover(pmc, task);
 	struct pmc_hit hit = {};
 
-	if (!rate || !pmc_wait_weigh(pmc, wait, &hit))
+	if (!pmc_waits_cover(pmc, task) || !pmc_wait_weigh(pmc, wait, &hit))
 		return;
 	hit.flags |= HWPMC_SAMPLE_WAITING;
-	pmc_pace_begin(&counter.pace, pmc, rate);
-	if (counter.pace.left > 1)
-		return;
 	local_irq_disable();
 	if (wait->is_unknown)
 		pmc_sample_lose(&counter);
@@ -170,7 +162,7 @@ static void pmc_waits_visit(struct list_head *pmcs, struct task_struct *task,
 	task_unlock(task);
 	if (mm) {
 		kthread_unuse_mm(mm);
-		mmput(mm);
+		mmput_async(mm);
 	}
 }
 
@@ -189,14 +181,17 @@ static struct task_struct *pmc_waits_next(struct pid_namespace *ns, pid_t *tid)
 	return task;
 }
 
-/* A copy of a stack is written only to a ring that is under 5/8 full. */
+/*
+ * A copy of a stack is written only to a ring that is under 5/8 full. There is no
+ * point in waiting for a reader whom the ring has not woken yet.
+ */
 static bool pmc_waits_have_room(struct pmc_rings *rings)
 {
 	struct pmc_ring *ring = get_cpu_ptr(rings->cpus);
-	bool has_room = !ring->data ||
-			pmc_ring_has_room(ring, 0,
-					  ring->data_bytes / 8 *
-						  (rings->unwind ? 2 : 5));
+	u32 limit = ring->data_bytes / 8 * (rings->unwind ? 2 : 5);
+	bool has_room =
+		!ring->data ||
+		pmc_ring_has_room(ring, 0, max(limit, ring->wakeup_bytes));
 
 	put_cpu_ptr(rings->cpus);
 	return has_room;
@@ -246,14 +241,13 @@ int pmc_waits_sample(struct list_head *pmcs)
 			    pmcs) if (!pass.first ||
 				      pmc->closed_tid < pass.first->closed_tid)
 		pass.first = pmc;
-	/* Only a kernel thread can borrow an address space. */
+	/*
+	 * Only a kernel thread can borrow an address space. A user decides how long
+	 * this takes, so it is not one of high priority.
+	 */
 	INIT_WORK_ONSTACK(&pass.work, pmc_waits_run);
-	if (current->flags & PF_KTHREAD) {
-		pmc_waits_run(&pass.work);
-	} else {
-		queue_work(pmc_workqueue, &pass.work);
-		flush_work(&pass.work);
-	}
+	queue_work(pmc_free_workqueue, &pass.work);
+	flush_work(&pass.work);
 	destroy_work_on_stack(&pass.work);
 	return pass.err;
 }

@@ -45,6 +45,7 @@ static struct pmc_class pmc_tsc_class = {
 		.width = 64,
 		.nr_rows = 1,
 	},
+	.registerless = true,
 	.check = pmc_tsc_check,
 	.setup = pmc_tsc_setup,
 };

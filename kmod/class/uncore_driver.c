@@ -95,7 +95,7 @@ struct perf_event *pmc_uncore_ask_driver(const char *name, u64 config,
 		return NULL;
 	if (copy_from_kernel_nofault(&attr.type, &pmu->type, sizeof(attr.type)))
 		return ERR_PTR(-ENOSPC);
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	event = pmc_cpu_event_create(&attr, cpu, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -ENOMEM ? event : ERR_PTR(-ENOSPC);
 	if (event->pmu == pmu &&

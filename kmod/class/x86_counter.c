@@ -17,6 +17,7 @@ void pmc_x86_cpu_prepare(struct pmc_x86_cpu *cpu)
 	}
 	pmc_x86_clear_status();
 	apic->write(APIC_LVTPC, APIC_DM_NMI);
+	cpu->apic_masks = false;
 	cpu->core_type = pmc_core_type();
 	cpu->ready = true;
 }

@@ -22,6 +22,7 @@ struct pmc_x86_event {
 struct pmc_x86_cpu {
 	bool ready; /* the global control and the APIC are set */
 	bool expects_late;
+	bool apic_masks; /* see pmc_x86_is_foreign() */
 	u8 core_type;
 	unsigned long late_jiffies;
 	unsigned long sampling; /* the slots that the NMI looks at */

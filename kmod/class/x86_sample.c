@@ -11,7 +11,7 @@
 #include "pace.h"
 #include "sample.h"
 
-/* How long after an overflow an NMI without a cause is taken to be its own. */
+/* How long after an overflow an NMI without a cause can be its own. */
 #define PMC_LATE_NMI_MS 100
 /* Some CPUs miss the overflow of a counter that was loaded with -1. */
 #define PMC_LEAST_LEFT 2
@@ -130,11 +130,45 @@ static bool pmc_x86_service(struct pmc_counter *counter, struct pt_regs *regs,
 	return true;
 }
 
+/*
+ * Intel's APIC masks its entry as it delivers an overflow, however late that is.
+ * So an NMI that finds no overflow and the entry unmasked is someone else's. Some
+ * hypervisors never mask it, and the entry is believed only once this CPU has been
+ * seen to.
+ *
+ * An overflow during another's NMI is served at once, and its own NMI then finds
+ * the entry unmasked. If no handler claimed the first NMI, the second stands in
+ * for it. If one did, the kernel expects an NMI without a cause, and drops it.
+ */
+static bool pmc_x86_is_foreign(struct pmc_x86_cpu *cpu, bool overflowed)
+{
+	bool masked;
+
+	if (likely(overflowed && cpu->apic_masks) ||
+	    pmc_x86.unmask != PMC_X86_UNMASK_LAST)
+		return false;
+	masked = apic->read(APIC_LVTPC) & APIC_LVT_MASKED;
+	cpu->apic_masks |= overflowed && masked;
+	return !overflowed && cpu->apic_masks && !masked;
+}
+
+static bool pmc_x86_service_all(struct pmc_x86_cpu *cpu, struct pt_regs *regs)
+{
+	unsigned long slots = READ_ONCE(cpu->sampling);
+	u64 now_ns = ktime_get_mono_fast_ns();
+	bool handled = false;
+
+	for (; slots; slots &= slots - 1)
+		handled |= pmc_x86_service(cpu->counters[__ffs(slots)], regs,
+					   now_ns);
+	return handled;
+}
+
 static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
 	enum pmc_x86_unmask unmask = PMC_X86_UNMASK_NEVER;
-	bool handled = false;
+	bool handled;
 
 	if (likely(cpu->ready)) {
 		pmc_x86_clear_status();
@@ -142,19 +176,14 @@ static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
 	}
 	if (unmask == PMC_X86_UNMASK_FIRST)
 		apic->write(APIC_LVTPC, APIC_DM_NMI);
-	for (;; unmask = PMC_X86_UNMASK_NEVER) {
-		unsigned long slots = READ_ONCE(cpu->sampling);
-		u64 now_ns = ktime_get_mono_fast_ns();
-
-		for (; slots; slots &= slots - 1)
-			handled |= pmc_x86_service(cpu->counters[__ffs(slots)],
-						   regs, now_ns);
-		if (unmask != PMC_X86_UNMASK_LAST)
-			break;
+	handled = pmc_x86_service_all(cpu, regs);
+	if (unlikely(pmc_x86_is_foreign(cpu, handled)))
+		goto ignore;
+	if (unmask == PMC_X86_UNMASK_LAST) {
 		apic->write(APIC_LVTPC, APIC_DM_NMI);
 		/* What overflowed while the entry was masked raised no NMI. */
-		if (!pmc_x86_clear_status())
-			break;
+		if (pmc_x86_clear_status())
+			handled |= pmc_x86_service_all(cpu, regs);
 	}
 
 	if (likely(handled)) {
@@ -164,6 +193,7 @@ static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
 	if (cpu->expects_late && time_before_eq(jiffies, cpu->late_jiffies))
 		return NMI_HANDLED;
 	cpu->expects_late = false;
+ignore:
 	this_cpu_inc(pmc_stats.interrupts_ignored);
 	return NMI_DONE;
 }

@@ -174,4 +174,5 @@ const struct pmc_direct pmc_x86_direct = {
 	.acquire = pmc_x86_acquire,
 	.release = pmc_x86_release,
 	.setup = pmc_x86_setup,
+	.is_open_to_users = pmc_x86_user_rdpmc,
 };

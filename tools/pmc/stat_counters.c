@@ -17,7 +17,8 @@ static void release(struct stat_event *event)
 /* After a failed call. Only what the user did not ask for may be left out. */
 static void leave_out(struct stat_event *event)
 {
-	if (event->role == ROLE_NAMED || errno == EPERM || errno == EACCES)
+	if (event->role == ROLE_NAMED || errno == EPERM || errno == EACCES ||
+	    errno == EIO)
 		driver_die();
 	event->left_out = must(strdup(pmc_last_error()));
 	release(event);

@@ -11,7 +11,8 @@
  * and lowers the field to its own size if that is less. Errors common to all:
  * EFAULT; E2BIG (a nonzero field that this module does not know); EINVAL (an
  * unknown flag, a nonzero reserved field); ENOENT (no such handle); ENOMEM;
- * EDQUOT (the user's share of kernel memory is spent).
+ * EDQUOT (the user's share of kernel memory is spent). Opening the device fails
+ * with EUSERS if the user has as many owners as the module allows.
  */
 #ifndef _UAPI_HWPMC_IOCTL_H
 #define _UAPI_HWPMC_IOCTL_H
@@ -72,6 +73,8 @@ enum hwpmc_backend_reason {
 	/* For a unit outside the cores, which has a backend of its own. */
 	HWPMC_REASON_UNIT_DRIVER = 9, /* the kernel has a driver for it */
 	HWPMC_REASON_UNIT_FREE = 10, /* it has none */
+	/* The owner that came first may not keep counters from the kernel. */
+	HWPMC_REASON_UNPRIVILEGED = 11,
 };
 
 struct hwpmc_class_info {
@@ -140,6 +143,9 @@ enum hwpmc_refusal {
 	HWPMC_REFUSAL_SYSTEM_ONLY = 16, /* EOPNOTSUPP: CPUs share the counter */
 	/* EEXIST: the owner counts that already, from another CPU of the unit. */
 	HWPMC_REFUSAL_SAME_UNIT = 17,
+	/* ENOSPC: taking the last free counter needs CAP_PERFMON. */
+	HWPMC_REFUSAL_LAST_COUNTER = 18,
+	HWPMC_REFUSAL_STUCK = 19, /* EIO: the PMU counts nothing */
 };
 
 /* How one type of core counts an event. */

@@ -1,12 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Machines whose PMU is missing, counts zero, or is not all ours.
-# lab: nopmu firmware stuck
+# lab: nopmu firmware stuck stuck-shared
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh
 . "$HWPMC_TOP/tests/guest/doctor/lib/doctor.sh"
 
-if [ "$HWPMC_EXPECT_BACKEND" = shared ]; then
+if [ "$LAB_PMU" = firmware-counter=3 ]; then
 	expect_status 0 pmc doctor
 	expect_finding 'note +mode +shared.*firmware' "firmware's"
 	exit

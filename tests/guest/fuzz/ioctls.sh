@@ -65,7 +65,6 @@ spared_sites() {
 		{ machine = "amd" }
 		$2 ~ /core_types/ { machine = "hybrid" }
 		$2 ~ /uncore|perf_bus|shared_dummy/ { machine = "nehalem" }
-		$2 ~ /model_caps/ { machine = "nopmu" }
 		!$1 && machine == here'
 }
 

@@ -60,7 +60,7 @@ static void on_a_pmc(uint32_t handle)
 	FAILS(READ, value, EINVAL, .handle = handle, .reserved = 1);
 	FAILS(SET, value, EINVAL, .handle = handle, .reserved = 1);
 	FAILS(ATTACH, target, EINVAL, .handle = handle, .reserved = 1);
-	FAILS(ATTACH, target, EINVAL, .handle = handle, .kind = 3);
+	FAILS(ATTACH, target, EINVAL, .handle = handle, .kind = 4);
 	FAILS(ATTACH, target, EINVAL, .handle = handle, .id = -1);
 	FAILS(ATTACH, target, ESRCH, .handle = handle, .id = INT32_MAX);
 	FAILS(ATTACH, target, EBADF, .handle = handle,

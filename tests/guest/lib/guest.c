@@ -186,6 +186,8 @@ void let_users_in(void)
 {
 	shell_at_end("chmod 600 /dev/pmc");
 	shell("chmod 666 /dev/pmc");
+	if (check_expect_direct())
+		change_setting(PARAMETERS "mode", "direct");
 }
 
 void lift_kernel_throttle(void)

@@ -65,6 +65,7 @@ const char *read_text(const char *path);
 void shell_at_end(const char *command);
 void change_setting(const char *path, const char *value);
 void load_test_module(void);
+/* They get the mode that root gets in this guest. */
 void let_users_in(void);
 /* The kernel throttles shared mode's interrupts when emulation makes them slow. */
 void lift_kernel_throttle(void);

@@ -90,10 +90,12 @@ static void periods(void)
 
 	PMC_OK(pmc_get_info(&info));
 	PMC_OK(pmc_get_allocation(id, &granted));
-	CHECK_EQUAL(granted.value, pmc_pmu_sample_rate_get("instructions"));
+	CHECK_EQUAL(granted.value, 4000);
+	CHECK(granted.flags & HWPMC_F_FREQUENCY);
 	PMC_OK(pmc_set(id, 1));
 	PMC_OK(pmc_get_allocation(id, &granted));
 	CHECK_EQUAL(granted.value, info.min_period);
+	CHECK(!(granted.flags & HWPMC_F_FREQUENCY));
 	PMC_FAILS(pmc_set(id, -1), EINVAL, "period");
 	PMC_OK(pmc_release(id));
 }

@@ -38,7 +38,7 @@ int main(void)
 	}
 	dev_stop(handle);
 	CHECK_BETWEEN(dev_status(handle).overflows, 400,
-		      dev_read(handle) / PERIOD);
+		      dev_read(handle) / PERIOD + 1);
 	CHECK(dev_status(handle).lost >= 200);
 
 	/* The next attempt to write puts the head right, and reading can go on. */

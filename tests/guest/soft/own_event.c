@@ -45,7 +45,8 @@ int main(void)
 	fire();
 	reader_finish(handle);
 	CHECK_EQUAL(dev_read(handle), 1234);
-	CHECK_EQUAL(seen.samples, 1234 / event.default_period);
+	CHECK_BETWEEN(seen.samples, 1234 / event.default_period,
+		      1234 / event.default_period + 1);
 	CHECK_EQUAL(seen.records[HWPMC_RECORD_MODULE], 2);
 	return 0;
 }

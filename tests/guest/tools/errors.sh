@@ -21,12 +21,10 @@ fi
 expect_error 71 'instrucions.*instructions' pmcstat -P instrucions true
 # shellcheck disable=SC2046 # twelve options
 expect_error 71 'counter.*; .' pmcstat $(seq 12 | sed 's/.*/-p branches/') true
-# Two owners share a fixed counter's row, but not on one process.
+# A second owner's event leaves the fixed counter to the first.
 if [ "$LAB_MACHINE" = intel ]; then
-	expect_status 0 pmcstat -d -p instructions pmcstat -p instructions true
-	expect_match err 'ERROR: instructions .*another PMC.*; .* iap- '
-	expect_status 0 pmcstat -d -p instructions pmcstat -p iap-instructions true
-	expect_match err '^# p/iap-instructions'
+	expect_status 0 pmcstat -o outer -d -p instructions pmcstat -p instructions,usr "$loop"
+	expect_loops "the inner count" "$(column err 1)" 1
 fi
 expect_error 69 'module.*modprobe' unshare -m sh -c \
 	'mount -t tmpfs none /dev; exec pmcstat -p instructions true'

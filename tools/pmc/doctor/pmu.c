@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Whether there are hardware counters, they count, and who programs them. */
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #define LENGTH 10000000
 
 #define MODE_PARAMETER "/sys/module/hwpmc/parameters/mode"
+#define WATCHDOG       "/proc/sys/kernel/nmi_watchdog"
 #define EXPOSE \
 	"have the hypervisor expose the PMU: -cpu host with QEMU, \"virtual CPU performance counters\" with VMware, a bare-metal type in most clouds"
 
@@ -49,6 +51,18 @@ static bool check_classes(void)
 	return list[0];
 }
 
+static void tell_stuck(void)
+{
+	finding(VERDICT_FAIL, "counting",
+		"the PMU counts zero for a busy loop%s",
+		machine_is_virtual() ?
+			": the hypervisor only pretends to have one" :
+			"");
+	remedy(machine_is_virtual() ?
+		       EXPOSE :
+		       "look for a setting of the firmware that withholds the counters");
+}
+
 /* False if it does not count at all. */
 static bool check_loop(pmc_id_t id)
 {
@@ -59,14 +73,7 @@ static bool check_loop(pmc_id_t id)
 		return false;
 	}
 	if (!count) {
-		finding(VERDICT_FAIL, "counting",
-			"the PMU counts zero for a busy loop%s",
-			machine_is_virtual() ?
-				": the hypervisor only pretends to have one" :
-				"");
-		remedy(machine_is_virtual() ?
-			       EXPOSE :
-			       "look for a setting of the firmware that withholds the counters");
+		tell_stuck();
 	} else if (!loop_is_known) {
 		finding(VERDICT_NOTE, "counting",
 			"the PMU counts, but there is no known loop for this architecture to check it by");
@@ -89,7 +96,7 @@ static void advise_direct(enum hwpmc_backend_reason reason)
 		remedy("for direct mode: echo auto | sudo tee " MODE_PARAMETER);
 		break;
 	case HWPMC_REASON_PMU_RESERVED:
-		if (file_has("/proc/sys/kernel/nmi_watchdog", "1"))
+		if (file_has(WATCHDOG, "1"))
 			remedy("for direct mode, give up the detection of hard lockups: sudo sysctl kernel.nmi_watchdog=0");
 		else
 			remedy("for direct mode, end the programs that use perf's counters, and those in pmccontrol -l");
@@ -102,6 +109,9 @@ static void advise_direct(enum hwpmc_backend_reason reason)
 		break;
 	case HWPMC_REASON_EVENT:
 		remedy("for direct mode, end the programs in pmccontrol -l");
+		break;
+	case HWPMC_REASON_UNPRIVILEGED:
+		remedy("none is needed; run pmc doctor as root, while no other user measures, to learn whether direct mode is possible");
 		break;
 	default:
 		remedy("none is needed; hwpmc(4) says which CPUs have a direct mode");
@@ -120,6 +130,21 @@ static void check_mode(const struct hwpmc_allocate *pmc)
 		"shared, because %s; counts are the same, at more cost",
 		reason);
 	advise_direct(pmc->backend_reason);
+}
+
+/*
+ * On x86 a working watchdog rules direct mode out. The kernel does not try again
+ * to start one that found the counters reserved, and its setting stays at 1.
+ */
+static void check_watchdog(const struct hwpmc_allocate *pmc)
+{
+	if (pmc->backend != HWPMC_BACKEND_DIRECT ||
+	    pmc->class_id == HWPMC_CLASS_ARMV7 ||
+	    pmc->class_id == HWPMC_CLASS_ARMV8 || !file_has(WATCHDOG, "1"))
+		return;
+	finding(VERDICT_NOTE, "watchdog",
+		"it is on but has no counter, as when it was turned on during direct mode");
+	remedy("unless this kernel's watchdog needs none, end the programs in pmccontrol -l, then: sudo sysctl kernel.nmi_watchdog=0 kernel.nmi_watchdog=1");
 }
 
 static void check_rdpmc(pmc_id_t id, const struct hwpmc_allocate *pmc)
@@ -146,12 +171,17 @@ bool doctor_check_pmu(void)
 	if (!check_classes())
 		return false;
 	if (pmc_allocate(LOOP_EVENT, PMC_MODE_TC, 0, PMC_CPU_ANY, &id)) {
-		finding_explained(VERDICT_FAIL, "counting", pmc_last_error());
+		if (errno == EIO)
+			tell_stuck();
+		else
+			finding_explained(VERDICT_FAIL, "counting",
+					  pmc_last_error());
 		return false;
 	}
 	pmc = driver_allocation(id);
 	counts = check_loop(id);
 	check_mode(&pmc);
+	check_watchdog(&pmc);
 	check_rdpmc(id, &pmc);
 	pmc_release(id);
 	return counts;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "user.h"
 
+#include <sys/wait.h>
+
 int open_proof(pid_t pid)
 {
 	char path[32];
@@ -13,4 +15,12 @@ int try_attach_with_proof(uint32_t handle, pid_t pid)
 {
 	return dev_try_attach(handle, HWPMC_TARGET_PROCESS, pid,
 			      open_proof(pid));
+}
+
+void await_stop(pid_t pid)
+{
+	int status;
+
+	CHECK_OK(waitpid(pid, &status, WUNTRACED));
+	CHECK(WIFSTOPPED(status));
 }

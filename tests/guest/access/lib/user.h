@@ -9,5 +9,7 @@
 int open_proof(pid_t pid);
 /* Attaches with that proof, if there is one to be had. */
 int try_attach_with_proof(uint32_t handle, pid_t pid);
+/* Waits until a child has stopped itself. */
+void await_stop(pid_t pid);
 
 #endif /* TESTS_ACCESS_USER_H */

@@ -102,13 +102,14 @@ long long crew_finish(void)
 	CHECK_EQUAL(dev_read(sampler), count);
 	CHECK_EQUAL(dev_status(counter).status, HWPMC_STATUS_NO_TARGETS);
 
-	/* Each task ends partway through a period, or a stretch of them. */
+	/* Each task starts and ends partway through a period, or a stretch of them. */
 	status = dev_status(sampler);
 	CHECK_EQUAL(status.status & ~HWPMC_STATUS_THROTTLED,
 		    HWPMC_STATUS_NO_TARGETS);
 	periods = status.overflows + status.skipped;
 	tasks = MEMBERS + stints * crew.tasks;
-	CHECK_BETWEEN(count / PERIOD - periods, 0,
+	CHECK_BETWEEN(count / PERIOD - periods,
+		      -(tasks + (long long)status.skipped),
 		      (books.strays ? 2 * tasks : tasks) + status.skipped);
 	books_close();
 	return stints;
