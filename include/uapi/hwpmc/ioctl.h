@@ -393,6 +393,8 @@ struct hwpmc_snapshot {
 
 /* Let the file go without opening it. */
 #define HWPMC_IMAGE_F_DROP (1U << 0)
+/* Likewise, held or not, and forget it: its next mapping counts as its first. */
+#define HWPMC_IMAGE_F_FORGET (1U << 1)
 
 /*
  * HWPMC_IOC_IMAGE: with HWPMC_RINGS_F_IMAGES the module holds on to each file
@@ -400,6 +402,9 @@ struct hwpmc_snapshot {
  * returns a read-only descriptor for it, even if it was deleted or belongs to
  * a container that has ended, and lets it go: a held file keeps its filesystem
  * busy. ENOENT: not held. EACCES: the caller may not read it.
+ *
+ * The module remembers about 4,000 files. It forgets those that were let go and
+ * mapped longest ago, and gives them new numbers if they are mapped again.
  */
 struct hwpmc_image {
 	__u32 size;
@@ -408,18 +413,35 @@ struct hwpmc_image {
 	__u32 reserved;
 };
 
+/* What tells one version of a file from all others, as in hwpmc_record_map. */
+struct hwpmc_file_id {
+	__aligned_u64 inode;
+	__aligned_u64 file_bytes;
+	__aligned_u64 mtime_ns;
+	__u32 device;
+	__u32 generation;
+};
+
+/* Take the file's table away. ENOENT: it has none. */
+#define HWPMC_UNWIND_F_DROP (1U << 0)
+
 /*
- * HWPMC_IOC_UNWIND_TABLE: give an image its table, for as long as the rings
- * exist. With no rows, its code is walked by frame pointers. ENOBUFS: no rings
- * with HWPMC_RINGS_F_UNWIND. ENOENT: no such image. EEXIST. EINVAL: another
- * machine's table, rows out of order, an unknown rule, or too many rows.
+ * HWPMC_IOC_UNWIND_TABLE: give a file its table, until that is dropped or the
+ * rings end. Name it by file, or by an image number that the module remembers.
+ * With no rows, its code is walked by frame pointers. Equal tables are kept once.
+ * ENOBUFS: no rings with HWPMC_RINGS_F_UNWIND. ENOENT: no such image. EEXIST.
+ * EDQUOT: the user's memory is spent. EINVAL: another machine's table, rows out
+ * of order, an unknown rule, or too many rows.
  */
 struct hwpmc_unwind_table {
 	__u32 size;
-	__u32 image; /* hwpmc_record_map.image */
+	__u32 image; /* hwpmc_record_map.image; 0: see file */
 	__u32 machine; /* ELF's e_machine */
 	__u32 nr_rows;
 	__aligned_u64 rows; /* struct hwpmc_unwind_row[nr_rows] */
+	struct hwpmc_file_id file; /* all zero with an image */
+	__u32 flags; /* HWPMC_UNWIND_F_* */
+	__u32 reserved;
 };
 
 /*

@@ -157,10 +157,10 @@ struct hwpmc_record_map {
 	__aligned_u64 file_bytes;
 	__aligned_u64 mtime_ns; /* since the epoch */
 	__u32 device; /* as st_dev */
-	__u32 image; /* the same for the same file; 0: none. HWPMC_IOC_IMAGE */
+	__u32 image; /* never that of another file; 0: none. HWPMC_IOC_IMAGE */
 	__u16 path_offset;
 	__u16 build_id_bytes;
-	__u32 reserved;
+	__u32 generation; /* of the inode; 0 in older logs */
 	__u8 build_id[HWPMC_BUILD_ID_MAX];
 };
 
