@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The records that describe tasks and mappings. Nothing here sleeps. */
 #include <linux/dcache.h>
-#include <linux/kdev_t.h>
 
+#include "image.h"
 #include "ring.h"
 #include "track.h"
 
@@ -84,13 +84,13 @@ void pmc_describe_task(struct hwpmc_record_task *record, u32 type,
 static void pmc_describe_file(struct hwpmc_record_map *record,
 			      struct file *file)
 {
-	struct inode *inode = file_inode(file);
-	struct timespec64 mtime = inode_get_mtime(inode);
+	struct hwpmc_file_id id = pmc_file_id(file);
 
-	record->inode = inode->i_ino;
-	record->device = new_encode_dev(inode->i_sb->s_dev);
-	record->file_bytes = i_size_read(inode);
-	record->mtime_ns = timespec64_to_ns(&mtime);
+	record->inode = id.inode;
+	record->device = id.device;
+	record->generation = id.generation;
+	record->file_bytes = id.file_bytes;
+	record->mtime_ns = id.mtime_ns;
 	record->build_id_bytes = pmc_build_id_read(file, record->build_id);
 }
 

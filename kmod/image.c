@@ -1,37 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The files that an owner's targets have mapped. Each gets a number, and is kept
- * open until the owner has had its chance to read it.
+ * open until the owner has had its chance to read it. After that, its slot only
+ * keeps the next mapping from waking the owner, and may go to another file.
+ *
+ * A number is a slot's index and the count of the slot's uses. A slot that has
+ * used up its numbers is retired, so a late request never finds another file.
  */
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/hash.h>
-#include <linux/nospec.h>
+#include <linux/kdev_t.h>
 #include <linux/slab.h>
 
 #include "image.h"
 #include "ring.h"
 
+#define PMC_IMAGE_BITS	 12
+#define PMC_IMAGES	 (1U << PMC_IMAGE_BITS)
 #define PMC_IMAGE_PROBES 32
-
-/* A file that is rewritten becomes another image. */
-struct pmc_image_key {
-	u64 inode;
-	u64 file_bytes;
-	u64 mtime_ns;
-	u32 device;
-	u32 generation;
-};
+/* One more would reach HWPMC_IMAGE_VDSO. */
+#define PMC_IMAGE_USES_MAX ((U32_MAX >> PMC_IMAGE_BITS) - 1)
 
 struct pmc_image {
-	struct pmc_image_key key;
-	struct file *file;
-	bool used;
+	struct hwpmc_file_id id;
+	struct file *file; /* while it is held */
+	u64 mapped_at; /* by nr_mappings; 0 if the slot is free */
+	u32 uses;
 };
 
 struct pmc_images {
-	raw_spinlock_t lock;
+	raw_spinlock_t lock; /* guards all the rest */
 	bool closed;
+	u64 nr_mappings;
 	struct pmc_image slots[PMC_IMAGES];
 };
 
@@ -70,55 +71,135 @@ void pmc_images_free(struct pmc_images *images)
 	kvfree(images);
 }
 
-/* The file's number, or 0. With added, a new file gets one. */
-static u32 pmc_images_search(struct pmc_images *images, struct file *file,
-			     bool *added)
+/* A file that is rewritten gets another id. */
+struct hwpmc_file_id pmc_file_id(struct file *file)
 {
 	struct inode *inode = file_inode(file);
 	struct timespec64 mtime = inode_get_mtime(inode);
-	struct pmc_image_key key = {
+
+	return (struct hwpmc_file_id){
 		.inode = inode->i_ino,
 		.file_bytes = i_size_read(inode),
 		.mtime_ns = timespec64_to_ns(&mtime),
-		.device = inode->i_sb->s_dev,
+		.device = new_encode_dev(inode->i_sb->s_dev),
 		.generation = inode->i_generation,
 	};
-	u32 first = hash_64(key.inode ^ key.mtime_ns, PMC_IMAGE_BITS);
-	u32 number = 0, i;
-	unsigned long flags;
+}
 
-	if (!S_ISREG(inode->i_mode))
+static bool pmc_image_is(const struct pmc_image *image,
+			 const struct hwpmc_file_id *id)
+{
+	return image->mapped_at && !memcmp(&image->id, id, sizeof(*id));
+}
+
+/* The file's slot, or else the best one to take for it, or NULL. */
+static struct pmc_image *pmc_images_search(struct pmc_images *images,
+					   const struct hwpmc_file_id *id)
+{
+	u32 first = hash_64(id->inode ^ id->mtime_ns ^ (u64)id->device << 32,
+			    PMC_IMAGE_BITS);
+	struct pmc_image *oldest = NULL;
+	u32 i;
+
+	for (i = 0; i < PMC_IMAGE_PROBES; i++) {
+		struct pmc_image *image =
+			&images->slots[(first + i) % PMC_IMAGES];
+
+		if (pmc_image_is(image, id))
+			return image;
+		if (!image->file && image->uses < PMC_IMAGE_USES_MAX &&
+		    (!oldest || image->mapped_at < oldest->mapped_at))
+			oldest = image;
+	}
+	return oldest;
+}
+
+/* The file's number, or 0. */
+static u32 pmc_images_number(struct pmc_images *images, struct file *file,
+			     bool *added)
+{
+	struct hwpmc_file_id id = pmc_file_id(file);
+	struct pmc_image *image;
+	unsigned long flags;
+	u32 number = 0;
+
+	if (!S_ISREG(file_inode(file)->i_mode))
 		return 0;
 	raw_spin_lock_irqsave(&images->lock, flags);
-	for (i = 0; i < PMC_IMAGE_PROBES && !number && !images->closed; i++) {
-		u32 index = (first + i) % PMC_IMAGES;
-		struct pmc_image *image = &images->slots[index];
-
-		if (!image->used) {
-			if (!added)
-				break;
-			*image =
-				(struct pmc_image){ key, get_file(file), true };
-			*added = true;
+	image = images->closed ? NULL : pmc_images_search(images, &id);
+	if (image) {
+		*added = !pmc_image_is(image, &id);
+		if (*added) {
+			image->id = id;
+			image->file = get_file(file);
+			image->uses++;
 		}
-		if (!memcmp(&image->key, &key, sizeof(key)))
-			number = index + 1;
+		image->mapped_at = ++images->nr_mappings;
+		number = image->uses << PMC_IMAGE_BITS |
+			 (image - images->slots);
 	}
 	raw_spin_unlock_irqrestore(&images->lock, flags);
 	return number;
 }
 
-u32 pmc_images_lookup(struct pmc_images *images, struct file *file)
+static struct pmc_image *pmc_images_find(struct pmc_images *images, u32 number)
 {
-	return pmc_images_search(images, file, NULL);
+	struct pmc_image *image = &images->slots[number % PMC_IMAGES];
+
+	lockdep_assert_held(&images->lock);
+	if (images->closed || !image->mapped_at ||
+	    image->uses != number >> PMC_IMAGE_BITS)
+		return NULL;
+	return image;
 }
 
-bool pmc_images_has(struct pmc_images *images, u32 image)
+/* Which file has a number. False if none has it any more. */
+bool pmc_images_identify(struct pmc_images *images, u32 number,
+			 struct hwpmc_file_id *id)
 {
-	return image - 1 < PMC_IMAGES &&
-	       READ_ONCE(
-		       images->slots[array_index_nospec(image - 1, PMC_IMAGES)]
-			       .used);
+	struct pmc_image *image;
+
+	raw_spin_lock_irq(&images->lock);
+	image = pmc_images_find(images, number);
+	if (image)
+		*id = image->id;
+	raw_spin_unlock_irq(&images->lock);
+	return image;
+}
+
+/* Returns the file, if it was held, with its reference. */
+static struct file *pmc_images_take(struct pmc_images *images, u32 number,
+				    bool forget)
+{
+	struct file *file = NULL;
+	struct pmc_image *image;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&images->lock, flags);
+	image = pmc_images_find(images, number);
+	if (image) {
+		swap(file, image->file);
+		if (forget)
+			image->mapped_at = 0;
+	}
+	raw_spin_unlock_irqrestore(&images->lock, flags);
+	return file;
+}
+
+/**
+ * pmc_images_retract() - undo a pmc_images_note() that added an image
+ * @images: the table
+ * @number: the image, whose record was lost, so that nobody would let it go
+ *
+ * Context: any but the NMI. The mapping must still have its own reference to the
+ * file, so that ours is not the last.
+ */
+void pmc_images_retract(struct pmc_images *images, u32 number)
+{
+	struct file *file = pmc_images_take(images, number, true);
+
+	if (file)
+		fput(file);
 }
 
 /* The number of a mapping without a file. A 32-bit vDSO is another image. */
@@ -150,7 +231,7 @@ bool pmc_images_note(struct pmc_images *images, struct hwpmc_record_map *map,
 	if (!images)
 		map->image = 0;
 	else if (vma->vm_file)
-		map->image = pmc_images_search(images, vma->vm_file, &added);
+		map->image = pmc_images_number(images, vma->vm_file, &added);
 	else
 		map->image = pmc_image_of_special(vma);
 	return added;
@@ -181,25 +262,20 @@ int pmc_image_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct pmc_rings *rings = pmc_owner_rings(owner);
 	const struct hwpmc_image *request = argument;
-	u32 index = request->image - 1;
-	struct pmc_image *image;
+	bool forget = request->flags & HWPMC_IMAGE_F_FORGET;
 	struct file *file;
 	int ret;
 
-	if (request->reserved || request->flags & ~HWPMC_IMAGE_F_DROP)
+	if (request->reserved ||
+	    request->flags & ~(HWPMC_IMAGE_F_DROP | HWPMC_IMAGE_F_FORGET))
 		return -EINVAL;
-	if (!rings || !rings->images || index >= PMC_IMAGES)
+	if (!rings || !rings->images)
 		return -ENOENT;
-	image = &rings->images->slots[array_index_nospec(index, PMC_IMAGES)];
-
-	raw_spin_lock_irq(&rings->images->lock);
-	file = image->file;
-	image->file = NULL;
-	raw_spin_unlock_irq(&rings->images->lock);
+	file = pmc_images_take(rings->images, request->image, forget);
 	if (!file)
-		return -ENOENT;
+		return forget ? 0 : -ENOENT;
 
-	ret = request->flags & HWPMC_IMAGE_F_DROP ? 0 : pmc_image_open(file);
+	ret = request->flags ? 0 : pmc_image_open(file);
 	fput(file);
 	return ret;
 }

@@ -4,10 +4,6 @@
 
 #include "core.h"
 
-/* Image numbers run from 1 to PMC_IMAGES. */
-#define PMC_IMAGE_BITS 12
-#define PMC_IMAGES     (1U << PMC_IMAGE_BITS)
-
 struct pmc_images;
 
 /* Each of these takes NULL, for rings without HWPMC_RINGS_F_IMAGES. */
@@ -16,8 +12,10 @@ void pmc_images_free(struct pmc_images *images);
 bool pmc_images_note(struct pmc_images *images, struct hwpmc_record_map *map,
 		     struct vm_area_struct *vma);
 
-u32 pmc_images_lookup(struct pmc_images *images, struct file *file);
-bool pmc_images_has(struct pmc_images *images, u32 image);
+void pmc_images_retract(struct pmc_images *images, u32 number);
+bool pmc_images_identify(struct pmc_images *images, u32 number,
+			 struct hwpmc_file_id *id);
+struct hwpmc_file_id pmc_file_id(struct file *file);
 u32 pmc_image_of_special(struct vm_area_struct *vma);
 size_t pmc_images_bytes(void);
 struct pmc_images *pmc_images_alloc(void);

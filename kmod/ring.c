@@ -151,7 +151,7 @@ static int pmc_rings_settle(const struct pmc_owner *owner,
 }
 
 /* Memory that was let go comes back only after a grace period. */
-static int pmc_rings_charge(struct pmc_owner *owner, size_t bytes)
+int pmc_rings_charge(struct pmc_owner *owner, size_t bytes)
 {
 	if (!pmc_budget_charge(owner, bytes))
 		return 0;

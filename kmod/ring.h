@@ -168,6 +168,7 @@ static inline void pmc_record_init(struct hwpmc_record *record, u32 type,
 
 /* ring.c. These sleep. */
 u32 pmc_rings_default_bytes(void);
+int pmc_rings_charge(struct pmc_owner *owner, size_t bytes);
 int pmc_rings_create_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_rings_flush_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_rings_destroy_ioctl(struct pmc_owner *owner, void *argument);

@@ -147,9 +147,12 @@ static void pmc_track_map(struct vm_area_struct *vma,
 		}
 		record->pid = pmc_owner_pid(owner, current);
 		new_image = pmc_images_note(rings->images, record, vma);
-		pmc_ring_write(rings, &record->record,
-			       new_image ? PMC_RECORD_URGENT :
-					   PMC_RECORD_CONTEXT);
+		if (!new_image)
+			pmc_ring_write(rings, &record->record,
+				       PMC_RECORD_CONTEXT);
+		else if (!pmc_ring_write(rings, &record->record,
+					 PMC_RECORD_URGENT))
+			pmc_images_retract(rings->images, record->image);
 	}
 	local_irq_restore(flags);
 	rcu_read_unlock();

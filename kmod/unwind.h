@@ -4,6 +4,7 @@
 #define PMC_UNWIND_H
 
 #include <linux/hashtable.h>
+#include <linux/rbtree.h>
 
 #include "arch/arch.h"
 #include "image.h"
@@ -11,21 +12,33 @@
 #define PMC_SPACE_HASH_BITS 8
 #define PMC_RULE_CACHE_BITS 8
 
-/* Indexes of pmc_unwind.tables, beside the image numbers. */
-#define PMC_TABLE_NEVER 0 /* a file that got no number */
-#define PMC_TABLE_VDSO	(PMC_IMAGES + 1)
-#define PMC_TABLE_EMPTY (PMC_IMAGES + 2) /* anonymous code */
-
+/* Files with the same rows share one. */
 struct pmc_table {
+	struct rb_node node;
+	struct pmc_owner *owner;
+	unsigned int users; /* files */
+	struct rcu_work free_work;
 	u32 nr_rows;
 	struct hwpmc_unwind_row rows[];
+};
+
+/*
+ * One version of a file, for as long as it has a table or lies in a region. It
+ * is found by what it is, since an image's number may not last as long as that.
+ */
+struct pmc_code {
+	struct pmc_table *table; /* or NULL */
+	struct rb_node node;
+	struct hwpmc_file_id id;
+	unsigned int users; /* regions, and one for the table */
+	struct rcu_head rcu;
 };
 
 struct pmc_region {
 	unsigned long start;
 	unsigned long end;
 	u64 file_offset;
-	u32 table;
+	struct pmc_code *code;
 };
 
 /* A process's executable mappings at one moment, in ascending order. */
@@ -43,11 +56,13 @@ struct pmc_space {
 /* Changed under the owner's lock; read with interrupts off. */
 struct pmc_unwind {
 	struct pmc_owner *owner;
-	size_t table_bytes;
 	unsigned int nr_spaces;
 	unsigned int sweep_at;
 	DECLARE_HASHTABLE(spaces, PMC_SPACE_HASH_BITS);
-	const struct pmc_table *tables[PMC_TABLE_EMPTY + 1]; /* set once */
+	struct rb_root tables; /* by their rows; the walker uses neither tree */
+	struct rb_root codes; /* by id */
+	struct pmc_code vdso; /* these two are in no tree, and always stay */
+	struct pmc_code anonymous;
 };
 
 /*
@@ -122,6 +137,9 @@ pmc_space_search(const struct pmc_space *space, u64 address)
 }
 
 /* unwind_table.c. These sleep; the last takes NULL. */
+struct pmc_code *pmc_code_get(struct pmc_unwind *unwind,
+			      const struct hwpmc_file_id *id);
+void pmc_code_put(struct pmc_unwind *unwind, struct pmc_code *code);
 struct pmc_unwind *pmc_unwind_alloc(struct pmc_owner *owner);
 struct pmc_unwind *pmc_unwind_of(const struct pmc_owner *owner);
 int pmc_unwind_table_ioctl(struct pmc_owner *owner, void *argument);

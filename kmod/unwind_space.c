@@ -23,13 +23,23 @@ static size_t pmc_space_bytes(unsigned int nr_regions)
 	       nr_regions * sizeof(struct pmc_region) + 3 * PAGE_SIZE;
 }
 
+static void pmc_space_free(struct pmc_unwind *unwind, struct pmc_space *space)
+{
+	unsigned int i;
+
+	for (i = 0; i < space->nr_regions; i++)
+		if (space->regions[i].code)
+			pmc_code_put(unwind, space->regions[i].code);
+	pmc_budget_uncharge(unwind->owner, pmc_space_bytes(space->nr_regions));
+	kvfree_rcu(space, rcu);
+}
+
 static void pmc_space_remove(struct pmc_unwind *unwind, struct pmc_space *space)
 {
 	hash_del_rcu(&space->hash);
 	unwind->nr_spaces--;
 	mmdrop(space->mm);
-	pmc_budget_uncharge(unwind->owner, pmc_space_bytes(space->nr_regions));
-	kvfree_rcu(space, rcu);
+	pmc_space_free(unwind, space);
 }
 
 static void pmc_spaces_sweep(struct pmc_unwind *unwind, bool living_too)
@@ -50,23 +60,54 @@ void pmc_spaces_forget(struct pmc_unwind *unwind)
 		pmc_spaces_sweep(unwind, true);
 }
 
-static u32 pmc_region_table(struct pmc_images *images,
-			    struct vm_area_struct *vma)
+static struct pmc_code *pmc_region_code(struct pmc_unwind *unwind,
+					struct vm_area_struct *vma)
 {
-	u32 image;
+	struct hwpmc_file_id id;
+	struct pmc_code *code;
 
-	if (vma->vm_file)
-		return pmc_images_lookup(images, vma->vm_file);
-	image = pmc_image_of_special(vma);
-	return image == HWPMC_IMAGE_VDSO ? PMC_TABLE_VDSO : PMC_TABLE_EMPTY;
+	if (vma->vm_file) {
+		id = pmc_file_id(vma->vm_file);
+		return pmc_code_get(unwind, &id);
+	}
+	code = pmc_image_of_special(vma) ? &unwind->vdso : &unwind->anonymous;
+	code->users++;
+	return code;
+}
+
+static int pmc_space_fill(struct pmc_unwind *unwind, struct pmc_space *space,
+			  struct mm_struct *mm)
+{
+	VMA_ITERATOR(copied, mm, 0);
+	struct pmc_region *region = space->regions;
+	struct vm_area_struct *vma;
+
+	for_each_vma(copied, vma) {
+		struct pmc_code *code;
+
+		if (!(vma->vm_flags & VM_EXEC) ||
+		    region == space->regions + space->nr_regions)
+			continue;
+		code = pmc_region_code(unwind, vma);
+		if (IS_ERR(code))
+			return PTR_ERR(code);
+		*region++ = (struct pmc_region){
+			.start = vma->vm_start,
+			.end = vma->vm_end,
+			.file_offset = vma->vm_file ? (u64)vma->vm_pgoff
+							      << PAGE_SHIFT :
+						      0,
+			.code = code,
+		};
+	}
+	/* The walker follows each region's code, so none may be left empty. */
+	return region == space->regions + space->nr_regions ? 0 : -EAGAIN;
 }
 
 /* Under the mmap lock, so that the next change finds it in the table. */
-static int pmc_space_add(struct pmc_unwind *unwind, struct pmc_images *images,
-			 struct mm_struct *mm)
+static int pmc_space_add(struct pmc_unwind *unwind, struct mm_struct *mm)
 {
 	VMA_ITERATOR(counted, mm, 0);
-	VMA_ITERATOR(copied, mm, 0);
 	struct pmc_space *space, *old;
 	struct vm_area_struct *vma;
 	unsigned int count = 0;
@@ -84,17 +125,11 @@ static int pmc_space_add(struct pmc_unwind *unwind, struct pmc_images *images,
 		return -ENOMEM;
 	}
 
-	for_each_vma(copied, vma) {
-		if (!(vma->vm_flags & VM_EXEC) || space->nr_regions == count)
-			continue;
-		space->regions[space->nr_regions++] = (struct pmc_region){
-			.start = vma->vm_start,
-			.end = vma->vm_end,
-			.file_offset = vma->vm_file ? (u64)vma->vm_pgoff
-							      << PAGE_SHIFT :
-						      0,
-			.table = pmc_region_table(images, vma),
-		};
+	space->nr_regions = count;
+	err = pmc_space_fill(unwind, space, mm);
+	if (err) {
+		pmc_space_free(unwind, space);
+		return err;
 	}
 	mmgrab(mm);
 	space->mm = mm;
@@ -149,15 +184,19 @@ int pmc_unwind_process_ioctl(struct pmc_owner *owner, void *argument)
 		pmc_spaces_sweep(unwind, false);
 	err = mmap_read_lock_killable(mm);
 	if (!err) {
-		err = pmc_space_add(unwind, pmc_owner_rings(owner)->images, mm);
+		err = pmc_space_add(unwind, mm);
 		mmap_read_unlock(mm);
 	}
 	mmput(mm);
+	/* The processes that have ended may be what keeps the next one out. */
+	if (err == -EDQUOT)
+		pmc_spaces_sweep(unwind, false);
 	return err;
 }
 
 /* A JIT that changes the protection of its own code changes nothing for us. */
-static void pmc_space_note_code(struct pmc_space *space, bool anonymous,
+static void pmc_space_note_code(struct pmc_unwind *unwind,
+				struct pmc_space *space, bool anonymous,
 				unsigned long start, unsigned long end)
 {
 	const struct pmc_region *region = pmc_space_search(space, start);
@@ -165,7 +204,7 @@ static void pmc_space_note_code(struct pmc_space *space, bool anonymous,
 
 	WRITE_ONCE(space->grown, true);
 	for (; region < last && region->start < end; region++)
-		if (!anonymous || region->table != PMC_TABLE_EMPTY)
+		if (!anonymous || region->code != &unwind->anonymous)
 			WRITE_ONCE(space->stale, true);
 }
 
@@ -183,7 +222,8 @@ void pmc_spaces_note_code(struct vm_area_struct *vma, unsigned long start,
 			unwind ? pmc_space_find(unwind, vma->vm_mm) : NULL;
 
 		if (space)
-			pmc_space_note_code(space, anonymous, start, end);
+			pmc_space_note_code(unwind, space, anonymous, start,
+					    end);
 	}
 	rcu_read_unlock();
 }

@@ -31,8 +31,8 @@ pmc_unwind_look_up(const struct pmc_walk *walk, u64 address, u32 *rule)
 	    address < region->start)
 		return READ_ONCE(space->grown) ? HWPMC_WALK_NO_MAP :
 						 HWPMC_WALK_BROKEN;
-	/* Pairs with pmc_unwind_table_ioctl(). */
-	table = smp_load_acquire(&walk->unwind->tables[region->table]);
+	/* Pairs with pmc_code_set_table(). */
+	table = smp_load_acquire(&region->code->table);
 	if (!table)
 		return HWPMC_WALK_NO_TABLE;
 	*rule = hwpmc_unwind_find(table->rows, table->nr_rows,

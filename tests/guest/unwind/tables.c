@@ -3,6 +3,7 @@
 /* lab: once debug* */
 #include <elf.h>
 #include <hwpmc/walker_x86_64.h>
+#include <stddef.h>
 
 #include "guest.h"
 #include "reader.h"
@@ -33,6 +34,11 @@ static int try_process(pid_t tid)
 static void refuse_corrupt_tables(void)
 {
 	const uint32_t image = HWPMC_IMAGE_VDSO;
+	struct hwpmc_unwind_table empty = { .image = image };
+	struct hwpmc_unwind_table named_twice = { .image = image,
+						  .file.inode = 1 };
+	struct hwpmc_unwind_table unknown_flag = { .image = image,
+						   .flags = 1U << 31 };
 
 	rows[0] = (struct hwpmc_unwind_row){ 8, HWPMC_RULE_OUTERMOST };
 	rows[1] = (struct hwpmc_unwind_row){ 8, HWPMC_RULE_UNKNOWN };
@@ -46,6 +52,13 @@ static void refuse_corrupt_tables(void)
 	CHECK_ERRNO(try_table(image, EM_X86_64, 1, NULL), EFAULT);
 	CHECK_ERRNO(try_table(0, EM_X86_64, 1, rows), ENOENT);
 	CHECK_ERRNO(try_table(1U << 30, EM_X86_64, 1, rows), ENOENT);
+	CHECK_ERRNO(DEV_TRY(UNWIND_TABLE, &named_twice), EINVAL);
+	CHECK_ERRNO(DEV_TRY(UNWIND_TABLE, &unknown_flag), EINVAL);
+	/* As the first release had it. */
+	CHECK_OK(dev_try(HWPMC_IOC_UNWIND_TABLE, &empty,
+			 offsetof(struct hwpmc_unwind_table, file)));
+	empty.flags = HWPMC_UNWIND_F_DROP;
+	CHECK_OK(DEV_TRY(UNWIND_TABLE, &empty));
 	CHECK_OK(try_table(image, EM_X86_64, 1, rows));
 	CHECK_ERRNO(try_table(image, EM_X86_64, 1, rows), EEXIST);
 	CHECK_ERRNO(try_process(1), ESRCH);
