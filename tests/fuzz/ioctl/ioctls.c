@@ -334,11 +334,12 @@ enum outcome do_IMAGE(void)
 	struct hwpmc_image request = { .image = pool_pick(&self.images) };
 	int fd;
 
-	request.flags = sometimes(3, HWPMC_IMAGE_F_DROP);
+	request.flags = sometimes(3, HWPMC_IMAGE_F_DROP) |
+			sometimes(10, HWPMC_IMAGE_F_FORGET);
 	fd = CALL(IMAGE, &request);
 	if (fd < 0)
 		return REFUSED;
-	if (!(request.flags & HWPMC_IMAGE_F_DROP)) {
+	if (!request.flags) {
 		REQUIRE((fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY);
 		close(fd);
 	}
@@ -418,8 +419,13 @@ enum outcome do_UNWIND_TABLE(void)
 		.machine = EM_X86_64,
 		.nr_rows = count,
 		.rows = some_address(rows),
+		.flags = sometimes(4, HWPMC_UNWIND_F_DROP),
 	};
 
+	if (one_in(4)) {
+		table.image = 0;
+		table.file.inode = below(8);
+	}
 	for (uint32_t i = 0; i < count; i++) {
 		rows[i].offset = offset;
 		rows[i].rule = one_in(200) ? random32() : some_rule();

@@ -45,7 +45,9 @@ static const struct call {
 	CALL(STATS, stats),
 	CALL(RDPMC, rdpmc),
 	CALL(EXCLUDE_THREAD, plain),
-	CALL(UNWIND_TABLE, unwind_table),
+	{ HWPMC_IOC_UNWIND_TABLE, sizeof(struct hwpmc_unwind_table),
+	  sizeof(struct hwpmc_unwind_table) -
+		  offsetof(struct hwpmc_unwind_table, file) },
 	CALL(UNWIND_PROCESS, unwind_process),
 	CALL(GROUP, group),
 };

@@ -24,6 +24,7 @@ name ~ /^(register_(kprobe|module_notifier|nmi_handler)|tracepoint_probe_registe
 
 # These sound as if they could, and cannot.
 name ~ /unregister|deregister|unmap|^register_syscore|^bus_register_notifier/ { next }
+name == "rb_insert_color" { next }
 
 name ~ /alloc|dup|create|register|insert|_new|open$|get_.*page|xa_store|map$/ &&
     name != "nonseekable_open" {
