@@ -39,26 +39,31 @@ void stat_ids_remove(struct htab *ids, int32_t id)
 	htab_remove_elt_with_hash(ids, &id, id);
 }
 
-struct releaser {
-	void (*release)(void *context, void *object);
+struct visitor {
+	void (*visit)(void *context, void *object);
 	void *context;
 };
 
-static int release_slot(void **slot, void *context)
+static int visit_slot(void **slot, void *context)
 {
-	const struct releaser *releaser = context;
+	const struct visitor *visitor = context;
 
-	releaser->release(releaser->context, *slot);
+	visitor->visit(visitor->context, *slot);
 	return 1;
+}
+
+void stat_ids_each(struct htab *ids, void (*visit)(void *context, void *object),
+		   void *context)
+{
+	if (ids)
+		htab_traverse_noresize(ids, visit_slot,
+				       &(struct visitor){ visit, context });
 }
 
 void stat_ids_free(struct htab *ids,
 		   void (*release)(void *context, void *object), void *context)
 {
-	struct releaser releaser = { release, context };
-
-	if (!ids)
-		return;
-	htab_traverse_noresize(ids, release_slot, &releaser);
-	htab_delete(ids);
+	stat_ids_each(ids, release, context);
+	if (ids)
+		htab_delete(ids);
 }

@@ -11,6 +11,8 @@ struct htab;
 void *stat_ids_find(struct htab *ids, int32_t id);
 int stat_ids_add(struct htab **ids, void *object);
 void stat_ids_remove(struct htab *ids, int32_t id);
+void stat_ids_each(struct htab *ids, void (*visit)(void *context, void *object),
+		   void *context);
 /* Calls release on each object, and frees the table. */
 void stat_ids_free(struct htab *ids,
 		   void (*release)(void *context, void *object), void *context);

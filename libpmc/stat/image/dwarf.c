@@ -137,14 +137,48 @@ static int index_functions(struct unit *unit, Dwarf_Die *parent, int depth)
 	return 0;
 }
 
-/* Debug sections can be huge and are mostly left unread, so these are mapped. */
-static bool begin(struct source *source)
+static bool is_unused(const char *name)
 {
-	source->dwarf = dwarf_begin(source->file.fd, DWARF_C_READ);
-	if (source->dwarf)
-		elf_cntl(dwarf_getelf(source->dwarf), ELF_C_FDREAD);
+	static const char *const unused[] = {
+		".debug_aranges",  ".debug_frame",    ".debug_loc",
+		".debug_loclists", ".debug_macinfo",  ".debug_macro",
+		".debug_pubnames", ".debug_pubtypes",
+	};
+
+	for (size_t i = 0; name && i < STAT_COUNT(unused); i++)
+		if (!strcmp(name, unused[i]))
+			return true;
+	return false;
+}
+
+/* libdw reads and unpacks every section that it knows, unless that is empty. */
+static void hide_unused_sections(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return;
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, &header) ||
+		    !is_unused(elf_strptr(elf, names, header.sh_name)))
+			continue;
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
+/* A mapping would give SIGBUS, or other bytes, once the file was rewritten. */
+static bool begin(struct stat_image *image, struct source *source)
+{
+	bool is_sound;
+
+	hide_unused_sections(source->file.elf);
+	source->dwarf = dwarf_begin_elf(source->file.elf, DWARF_C_READ, NULL);
+	is_sound = stat_image_watch(image, &source->file);
 	stat_elf_detach(&source->file);
-	return source->dwarf;
+	return source->dwarf && is_sound;
 }
 
 /* Left to itself, libdw would open whatever path the file gives. */
@@ -162,7 +196,7 @@ static bool attach_shared(struct stat_image *image, struct stat_dwarf *debug)
 	identity = stat_identity_of_id(id, bytes);
 	if (stat_find_shared_debug(image, &debug->main.file, name, &identity,
 				   &debug->shared.file) ||
-	    !begin(&debug->shared))
+	    !begin(image, &debug->shared))
 		return false;
 	dwarf_setalt(debug->main.dwarf, debug->shared.dwarf);
 	return true;
@@ -187,7 +221,7 @@ static int load(struct stat_image *image)
 		stat_find_debug(image, &file, ".debug_info", &debug->main.file);
 		stat_elf_close(&file);
 	}
-	if (!debug->main.file.elf || !begin(&debug->main) ||
+	if (!debug->main.file.elf || !begin(image, &debug->main) ||
 	    !attach_shared(image, debug))
 		return 0;
 	/* Clang leaves out .debug_aranges, so ask the units themselves. */

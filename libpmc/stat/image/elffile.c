@@ -16,6 +16,9 @@
 #include "../base/set.h"
 #include "../base/text.h"
 
+/* How many times over a file's headers may claim its bytes. */
+#define OVERLAP_MAX 4
+
 struct stat_identity stat_identity_of_id(const void *id, ssize_t bytes)
 {
 	struct stat_identity identity = { 0 };
@@ -95,8 +98,38 @@ int stat_reopen_regular(int path_fd)
 	return fd;
 }
 
+struct stat_version stat_version_of(const struct stat *status)
+{
+	return (struct stat_version){ status->st_ino, status->st_size,
+				      stat_mtime_ns(status) };
+}
+
+/*
+ * libelf keeps a copy of each part that is read, and the search for a build id
+ * reads every note. Thousands of headers for the same bytes would make gigabytes
+ * of a small file.
+ */
+static bool has_overlapping_parts(Elf *elf, uint64_t file_bytes)
+{
+	Elf_Scn *section = NULL;
+	uint64_t claimed = 0;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    header.sh_type != SHT_NOBITS &&
+		    header.sh_size <= file_bytes)
+			claimed += header.sh_size;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE && segment.p_filesz <= file_bytes)
+			claimed += segment.p_filesz;
+	return claimed / OVERLAP_MAX > file_bytes;
+}
+
 int stat_elf_adopt(struct stat_elf *file, int fd)
 {
+	struct stat status;
 	GElf_Ehdr header;
 	Elf *elf;
 
@@ -104,14 +137,17 @@ int stat_elf_adopt(struct stat_elf *file, int fd)
 	if (fd < 0)
 		return -1;
 	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!elf || !gelf_getehdr(elf, &header)) {
+	elf = fstat(fd, &status) ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	if (!elf || !gelf_getehdr(elf, &header) ||
+	    has_overlapping_parts(elf, status.st_size)) {
 		elf_end(elf);
 		close(fd);
 		errno = ENOEXEC;
 		return -1;
 	}
-	*file = (struct stat_elf){ .elf = elf, .fd = fd };
+	*file = (struct stat_elf){ .elf = elf,
+				   .fd = fd,
+				   .version = stat_version_of(&status) };
 	return 0;
 }
 
@@ -174,6 +210,33 @@ struct stat_identity stat_elf_build_id(const struct stat_elf *file)
 	ssize_t bytes = dwelf_elf_gnu_build_id(file->elf, &id);
 
 	return stat_identity_of_id(id, bytes);
+}
+
+bool stat_elf_has_changed(const struct stat_elf *file)
+{
+	struct stat status;
+
+	return file->elf && (fstat(file->fd, &status) ||
+			     (uint64_t)status.st_size != file->version.bytes ||
+			     stat_mtime_ns(&status) != file->version.mtime_ns);
+}
+
+bool stat_elf_is_rewritten(const struct stat_elf *file)
+{
+	struct stat_identity identity;
+	struct stat_elf now;
+	bool is_same;
+
+	if (!stat_elf_has_changed(file))
+		return false;
+	identity = stat_elf_build_id(file);
+	if (!identity.id_bytes ||
+	    stat_elf_adopt(&now, fcntl(file->fd, F_DUPFD_CLOEXEC, 0)))
+		return true;
+	is_same = now.version.bytes == file->version.bytes &&
+		  stat_elf_matches(&now, &identity);
+	stat_elf_close(&now);
+	return !is_same;
 }
 
 bool stat_elf_matches(const struct stat_elf *file,

@@ -35,10 +35,20 @@ bool stat_map_is_at_path(const struct hwpmc_record_map *map);
 /* Anonymous memory, also under the names that it has when it is shared. */
 bool stat_path_may_hold_jit(const char *path);
 
+/* What changes when a file is rewritten or replaced. */
+struct stat_version {
+	uint64_t inode;
+	uint64_t bytes;
+	uint64_t mtime_ns;
+};
+
+struct stat_version stat_version_of(const struct stat *status);
+
 /* All zero is closed. */
 struct stat_elf {
 	Elf *elf;
 	int fd;
+	struct stat_version version; /* when it was opened */
 	char *path; /* NULL if it has none */
 };
 
@@ -64,6 +74,11 @@ int stat_elf_open_vdso(struct stat_elf *file);
 /* Gives back the descriptor; what has been read stays valid. */
 void stat_elf_detach(struct stat_elf *file);
 void stat_elf_close(struct stat_elf *file);
+
+/* Whether it has been written to since it was opened. Ask before detaching. */
+bool stat_elf_has_changed(const struct stat_elf *file);
+/* Likewise; but with the same size and build id, it has merely been touched. */
+bool stat_elf_is_rewritten(const struct stat_elf *file);
 
 /* id_bytes is 0 if it has none. */
 struct stat_identity stat_elf_build_id(const struct stat_elf *file);

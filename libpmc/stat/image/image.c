@@ -48,6 +48,7 @@ void stat_catalog_free(struct stat_catalog *catalog)
 	}
 	stat_set_free(&catalog->images);
 	stat_set_free(&catalog->functions);
+	stat_set_free(&catalog->files);
 	stat_set_free(&catalog->strings);
 }
 
@@ -134,7 +135,10 @@ int stat_image_load(struct stat_image *image)
 		return 0;
 	}
 	result = read_layout(image, file.elf);
-	if (image->layout.segments.count) {
+	if (!stat_image_watch(image, &file)) {
+		image->state = STAT_IMAGE_REPLACED;
+		image->error = ESTALE;
+	} else if (image->layout.segments.count) {
 		image->state = STAT_IMAGE_FOUND;
 		if (file.path)
 			image->public.file = stat_set_string(

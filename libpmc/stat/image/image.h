@@ -6,6 +6,7 @@
 #include <libpmcstat.h>
 
 #include "../base/set.h"
+#include "../base/text.h"
 #include "elffile.h"
 
 struct stat_catalog {
@@ -17,6 +18,7 @@ struct stat_catalog {
 	struct stat_set strings;
 	struct stat_set images;
 	struct stat_set functions;
+	struct stat_set files; /* those that were read; see watch.c */
 };
 
 enum stat_image_kind {
@@ -107,6 +109,16 @@ int stat_find_shared_debug(const struct stat_image *image,
 			   const struct stat_elf *debug, const char *name,
 			   const struct stat_identity *identity,
 			   struct stat_elf *shared);
+
+/*
+ * watch.c. Call it after reading from a file, and before detaching that. False:
+ * the file has changed since it was first opened, and what was read is not to be used.
+ */
+bool stat_image_watch(const struct stat_image *image,
+		      const struct stat_elf *file);
+/* Tells of the files that have changed since they were first read. */
+void stat_catalog_limits(const struct stat_catalog *catalog,
+			 const struct stat_teller *teller);
 
 /* symbols.c. *function is NULL if none is known to hold the address. */
 int stat_symbols_find(struct stat_image *image, uint64_t address,

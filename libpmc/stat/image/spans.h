@@ -22,12 +22,6 @@ struct stat_span *stat_spans_find(const struct stat_vector *spans,
 
 /* Adds a span without a name for each function that .eh_frame describes. */
 int stat_spans_from_eh_frame(struct stat_vector *spans, Elf *elf);
-/*
- * The same for .debug_frame, once libdw has uncompressed it. It also raises
- * *discarded_end over the entries that the linker has left at address 0.
- */
-int stat_spans_from_debug_frame(struct stat_vector *spans, Elf *elf,
-				uint64_t *discarded_end);
 /* Adds a span for each PLT stub, with the name of the function it leads to. */
 int stat_spans_from_plt(struct stat_vector *stubs, Elf *elf,
 			const struct stat_vector *functions);

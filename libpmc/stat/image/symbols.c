@@ -188,6 +188,12 @@ static int load(struct stat_image *image)
 	stat_image_announce(image);
 	if (!stat_find_image(image, &symbols->file))
 		result = read_symbols(image, symbols);
+	if (!stat_image_watch(image, &symbols->file) ||
+	    !stat_image_watch(image, &symbols->debug)) {
+		stat_vector_free(&symbols->functions);
+		stat_vector_free(&symbols->stubs);
+		symbols->full = false;
+	}
 	stat_elf_detach(&symbols->file);
 	stat_elf_detach(&symbols->debug);
 	if (result)

@@ -35,14 +35,15 @@ struct stat_jit {
 	struct stat_set unnamed;
 };
 
-struct stat_jit *stat_jit_open(int32_t pid, uint64_t since_ns)
+struct stat_jit *stat_jit_open(struct stat_jit_roots *roots, int32_t pid,
+			       uint64_t since_ns)
 {
 	struct stat_jit *jit = calloc(1, sizeof(*jit));
 
 	if (!jit)
 		return NULL;
 	jit->pid = pid;
-	stat_jit_source_init(&jit->source, pid, since_ns);
+	stat_jit_source_init(&jit->source, roots, pid, since_ns);
 	return jit;
 }
 

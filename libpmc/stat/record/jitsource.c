@@ -69,38 +69,133 @@ static uint64_t start_ns(const char *stat_line, uint64_t otherwise)
 				    (NS_PER_SECOND / sysconf(_SC_CLK_TCK)));
 }
 
-void stat_jit_source_init(struct stat_jit_source *source, int32_t pid,
+static int open_root(int32_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/root", pid);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* Each mount namespace has mounts of its own. The path "" is fd itself. */
+static bool identify(int fd, const char *path, struct stat_jit_root *root)
+{
+	struct statx status;
+
+	if (statx(fd, path, AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &status) ||
+	    !(status.stx_mask & STATX_MNT_ID))
+		return false;
+	root->mount = status.stx_mnt_id;
+	root->inode = status.stx_ino;
+	return true;
+}
+
+static bool is_same(const struct stat_jit_root *a,
+		    const struct stat_jit_root *b)
+{
+	return a->mount == b->mount && a->inode == b->inode;
+}
+
+/* The entry that has this root, or else a free one, or NULL. */
+static struct stat_jit_root *place_for(struct stat_jit_roots *roots,
+				       const struct stat_jit_root *wanted)
+{
+	struct stat_jit_root *place = NULL;
+
+	for (size_t i = 0; i < STAT_JIT_ROOTS; i++) {
+		if (!roots->all[i].users)
+			place = &roots->all[i];
+		else if (is_same(&roots->all[i], wanted))
+			return &roots->all[i];
+	}
+	return place;
+}
+
+/* Our own root needs no descriptor. Returns whether the process's was found. */
+static bool find_root(struct stat_jit_source *source,
+		      struct stat_jit_roots *roots, int32_t pid)
+{
+	struct stat_jit_root theirs = { .fd = open_root(pid) }, ours;
+
+	if (theirs.fd < 0)
+		return false;
+	if (!identify(theirs.fd, "", &theirs)) {
+		source->root_pid = pid;
+	} else if (!identify(AT_FDCWD, "/", &ours) ||
+		   !is_same(&theirs, &ours)) {
+		source->root = place_for(roots, &theirs);
+		source->root_pid = source->root ? 0 : pid;
+	}
+	if (source->root && !source->root->users)
+		*source->root = theirs;
+	else
+		close(theirs.fd);
+	if (source->root)
+		source->root->users++;
+	return true;
+}
+
+void stat_jit_source_init(struct stat_jit_source *source,
+			  struct stat_jit_roots *roots, int32_t pid,
 			  uint64_t since_ns)
 {
 	char text[8192];
 
-	*source = (struct stat_jit_source){ -1, pid, geteuid(), since_ns };
+	*source = (struct stat_jit_source){ .pid = pid,
+					    .owner = geteuid(),
+					    .born_ns = since_ns };
 	if (read_proc(pid, "status", text, sizeof(text))) {
 		source->pid = last_number(text, "\nNSpid:", pid);
 		source->owner = last_number(text, "\nUid:", source->owner);
 	}
 	if (read_proc(pid, "stat", text, sizeof(text)))
 		source->born_ns = start_ns(text, since_ns);
-	snprintf(text, sizeof(text), "/proc/%d/root", pid);
-	source->root_fd = open(text, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	/* In our /tmp, another namespace's number is another process's. */
-	if (source->root_fd < 0)
+	if (!find_root(source, roots, pid))
 		source->pid = pid;
+}
+
+static int open_map(const struct stat_jit_source *source, int root_fd)
+{
+	struct open_how how = {
+		.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+		.resolve = root_fd == AT_FDCWD ? 0 : RESOLVE_IN_ROOT,
+	};
+	char path[32];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", source->pid);
+	return stat_reopen_regular(
+		syscall(SYS_openat2, root_fd, path, &how, sizeof(how)));
+}
+
+/* A later process with the same pid may have another root, and another map. */
+static int open_map_by_pid(const struct stat_jit_source *source)
+{
+	int root_fd = open_root(source->root_pid), fd = -1, error = ENOENT;
+	char text[1024];
+
+	if (root_fd >= 0 &&
+	    read_proc(source->root_pid, "stat", text, sizeof(text)) &&
+	    start_ns(text, UINT64_MAX) <= source->born_ns + TICK_SLACK_NS) {
+		fd = open_map(source, root_fd);
+		error = errno;
+	}
+	if (root_fd >= 0)
+		close(root_fd);
+	errno = error;
+	return fd;
 }
 
 int stat_jit_source_open(const struct stat_jit_source *source,
 			 struct stat *status)
 {
-	bool is_ours = source->root_fd < 0;
-	struct open_how how = { .flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
-				.resolve = is_ours ? 0 : RESOLVE_IN_ROOT };
-	char path[32];
 	int fd, error = 0;
 
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", source->pid);
-	fd = stat_reopen_regular(syscall(SYS_openat2,
-					 is_ours ? AT_FDCWD : source->root_fd,
-					 path, &how, sizeof(how)));
+	if (source->root_pid)
+		fd = open_map_by_pid(source);
+	else
+		fd = open_map(source,
+			      source->root ? source->root->fd : AT_FDCWD);
 	if (fd < 0)
 		return -1;
 	if (fstat(fd, status))
@@ -118,6 +213,6 @@ int stat_jit_source_open(const struct stat_jit_source *source,
 
 void stat_jit_source_exit(struct stat_jit_source *source)
 {
-	if (source->root_fd >= 0)
-		close(source->root_fd);
+	if (source->root && !--source->root->users)
+		close(source->root->fd);
 }

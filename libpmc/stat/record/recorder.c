@@ -8,13 +8,15 @@
 #include <string.h>
 
 #include "../base/ids.h"
+#include "../base/mappings.h"
 #include "../base/sized.h"
 #include "../unwind/unwinder.h"
 #include "record.h"
 
 struct watched {
 	int32_t pid;
-	struct stat_ranges *ranges; /* &jit_code, or &kept_code with a ticket */
+	/* &jit_code, or &kept_code with a ticket. */
+	struct stat_mappings mappings;
 	struct stat_jit *jit;
 };
 
@@ -23,6 +25,7 @@ struct pmcstat_recorder {
 	struct stat_keeper keeper;
 	struct stat_unwinder *unwinder; /* from the first record on */
 	struct htab *processes;
+	struct stat_jit_roots jit_roots;
 	struct pmc_log *log; /* during a call of the filter */
 	struct stat_vector copy;
 	uint64_t start_ns;
@@ -63,7 +66,7 @@ static void release(void *context, void *object)
 		recorder->refused_pid = process->pid;
 	}
 	stat_jit_close(process->jit);
-	stat_ranges_put(process->ranges);
+	stat_mappings_free(&process->mappings);
 	free(process);
 }
 
@@ -92,7 +95,7 @@ static int see_fork(struct pmcstat_recorder *recorder,
 	child = watch(recorder, task->pid);
 	if (!child)
 		return -1;
-	child->ranges = stat_ranges_get(parent->ranges);
+	child->mappings.ranges = stat_ranges_get(parent->mappings.ranges);
 	return 0;
 }
 
@@ -114,7 +117,7 @@ static int watch_mapping(struct pmcstat_recorder *recorder,
 				 stat_ids_find(recorder->processes, map->pid);
 	if (!process)
 		return range.object ? -1 : 0;
-	return stat_ranges_set(&process->ranges, range);
+	return stat_mappings_add(&process->mappings, map, range);
 }
 
 /* The record to log in its place. */
@@ -150,7 +153,7 @@ static int see_sample(struct pmcstat_recorder *recorder,
 	for (size_t i = 0; process && i < sample->nr_user; i++) {
 		uint64_t address = pcs[i] - stat_frame_is_return(i, 0);
 		const struct stat_range *range =
-			stat_ranges_find(process->ranges, address);
+			stat_ranges_find(process->mappings.ranges, address);
 
 		if (!range)
 			continue;
@@ -160,8 +163,9 @@ static int see_sample(struct pmcstat_recorder *recorder,
 			continue;
 		}
 		if (!process->jit)
-			process->jit =
-				stat_jit_open(process->pid, recorder->start_ns);
+			process->jit = stat_jit_open(&recorder->jit_roots,
+						     process->pid,
+						     recorder->start_ns);
 		if (!process->jit ||
 		    stat_jit_touch(process->jit, recorder->log, address,
 				   sample->record.time_ns))

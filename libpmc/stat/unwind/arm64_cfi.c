@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Says in one word what a row of arm64 CFI says, if that can be done. libdw
- * passes over DW_CFA_AARCH64_negate_ra_state, and the walker has no use for it.
- */
+/* Says in one word what a row of arm64 CFI says, if that can be done. */
 #include <dwarf.h>
 
 #include "arm64.h"
-#include "place.h"
 
 #define WORD	  8
 #define NR_REGS	  32
@@ -59,30 +55,24 @@ static bool is_saved(struct stat_place place)
 	return place.kind == STAT_PLACE_NEAR_CFA && place.number < 0;
 }
 
-static uint32_t translate(Dwarf_Frame *row)
+static uint32_t translate(const struct stat_cfi_row *row)
 {
-	bool is_signal = false;
-	int column = dwarf_frame_info(row, NULL, NULL, &is_signal);
+	unsigned int column = row->return_column;
 	struct stat_arm64_frame frame = { .return_in = column };
-	struct stat_place back, fp, sp;
-	Dwarf_Op *ops;
-	size_t count;
+	struct stat_place back = row->places[column];
+	struct stat_place fp = row->places[HWPMC_ARM64_FP];
 
-	if (column < 0 || column >= NR_REGS)
-		return HWPMC_RULE_UNKNOWN;
 	/* The vDSO once had such CFI. It leads to a record, not to the registers. */
-	if (is_signal)
+	if (row->is_signal)
 		return HWPMC_ARM64_RULE_SIGNAL;
-	back = stat_place_of(row, column, NR_REGS);
 	if (back.kind == STAT_PLACE_UNDEFINED && column == HWPMC_ARM64_LR)
 		return HWPMC_RULE_OUTERMOST;
 	/* longjmp's caller has a stack pointer that is not the CFA. */
-	sp = stat_place_of(row, HWPMC_ARM64_SP, NR_REGS);
-	if (sp.kind > STAT_PLACE_IS_CFA || dwarf_frame_cfa(row, &ops, &count) ||
-	    count != 1 || ops[0].atom != DW_OP_bregx)
+	if (row->places[HWPMC_ARM64_SP].kind > STAT_PLACE_IS_CFA ||
+	    row->nr_cfa_ops != 1 || row->cfa[0].atom != DW_OP_bregx)
 		return HWPMC_RULE_UNKNOWN;
-	frame.base = ops[0].number;
-	frame.offset = ops[0].number2;
+	frame.base = row->cfa[0].number;
+	frame.offset = row->cfa[0].number2;
 
 	/* glibc 2.36's lazy binding leaves out the two words that the PLT pushed. */
 	if (back.kind == STAT_PLACE_NEAR_CFA && back.number == WORD) {
@@ -92,10 +82,9 @@ static uint32_t translate(Dwarf_Frame *row)
 		frame.return_at = -(uint64_t)back.number;
 	} else if (back.kind == STAT_PLACE_IN_REGISTER) {
 		frame.return_in = back.number;
-	} else if (back.kind > STAT_PLACE_SAME) {
+	} else if (back.kind > STAT_PLACE_UNDEFINED) {
 		return HWPMC_RULE_UNKNOWN;
 	}
-	fp = stat_place_of(row, HWPMC_ARM64_FP, NR_REGS);
 	if (is_saved(fp))
 		frame.fp_at = -(uint64_t)fp.number;
 	else
@@ -105,6 +94,7 @@ static uint32_t translate(Dwarf_Frame *row)
 
 const struct stat_machine stat_arm64_machine = {
 	.id = EM_AARCH64,
+	.stack_pointer = HWPMC_ARM64_SP,
 	.called = HWPMC_ARM64_RULE_CALLED,
 	.stubs = &stat_arm64_stubs,
 	.translate = translate,

@@ -1,44 +1,41 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The tables of a recording's images: finding, compiling and handing them in. */
+/* The tables of a recording's images: making them, handing them in, ending them. */
 #ifndef STAT_LIBRARY_H
 #define STAT_LIBRARY_H
 
+#include <sys/queue.h>
+
 #include "../base/text.h"
-#include "rules.h"
+#include "code.h"
+#include "troubles.h"
 
 #define STAT_RECENT_RULES 4096
+/* Each holds a descriptor, and its CFI in memory. */
+#define STAT_COMPILING_MAX 32
 
-/* An image, as the module numbers them. */
-struct stat_code {
-	enum {
-		STAT_CODE_UNTOUCHED,
-		STAT_CODE_COMPILING,
-		STAT_CODE_READY,
-	} state;
-	const char *path;
-	int held_fd; /* while untouched, if its path leads elsewhere; else -1 */
-	int error; /* why stacks end here */
-	int refusal; /* why the module has no table for it */
-	struct stat_rules *rules; /* while compiling */
-	uint64_t demand; /* rules that were asked for meanwhile */
-	struct stat_table table;
-	struct stat_code_key {
-		struct stat_identity identity;
-		uint32_t device;
-		uint32_t image;
-		uint64_t is_file;
-	} key;
-};
+TAILQ_HEAD(stat_code_list, stat_code);
 
-/* All zero but for device. */
 struct stat_library {
 	int device;
 	stat_image_source_fn *source; /* or NULL */
 	void *source_context;
-	struct stat_set codes;
-	struct stat_set paths;
-	struct stat_vector compiling; /* pointers */
+	struct htab *codes; /* by key */
+	struct htab *tables; /* by their rows */
+	struct stat_code_list by_age; /* the last mapped first */
+	struct stat_code *compiling[STAT_COMPILING_MAX];
+	size_t nr_compiling;
 	size_t nr_held;
+
+	uint64_t sweep; /* the number of the next one */
+	size_t nr_marks;
+	size_t nr_added; /* codes since the last, and the bytes of new tables */
+	size_t added_bytes;
+	size_t sweep_after; /* more codes than usual, if marking took long */
+	bool is_short; /* the module has run out of room */
+	uint64_t retry_ns; /* until then, it has none for refused_bytes */
+	size_t refused_bytes;
+
+	struct stat_troubles troubles;
 	struct stat_recent_rule {
 		const struct stat_code *code;
 		uint64_t offset;
@@ -46,18 +43,28 @@ struct stat_library {
 	} recent[STAT_RECENT_RULES];
 };
 
+/* library is all zero. */
+void stat_library_init(struct stat_library *library, int device);
+void stat_library_free(struct stat_library *library);
+
 /* The code of a mapping. Nothing is read until a rule is asked for. */
 struct stat_code *stat_library_get(struct stat_library *library,
 				   const struct hwpmc_record_map *map);
 /* Keeps a copy of fd, for an image that cannot be found otherwise. */
 void stat_library_hold(struct stat_library *library, struct stat_code *code,
-		       int fd);
+		       uint32_t image, int fd);
+/* pid is a process that maps the code. */
 uint32_t stat_library_rule(struct stat_library *library, struct stat_code *code,
-			   uint64_t offset);
+			   uint64_t offset, int32_t pid);
 /* Compiles a little. Returns whether more is to be done. */
 bool stat_library_compile(struct stat_library *library);
-void stat_library_limits(const struct stat_library *library,
-			 const struct stat_teller *teller);
-void stat_library_free(struct stat_library *library);
+
+/*
+ * When a sweep is due, the caller marks each code that a process maps. The sweep
+ * then frees the others, but for those that were mapped last.
+ */
+bool stat_library_sweep_is_due(const struct stat_library *library);
+void stat_library_mark(struct stat_library *library, struct stat_code *code);
+void stat_library_sweep(struct stat_library *library);
 
 #endif /* STAT_LIBRARY_H */

@@ -3,11 +3,10 @@
 #ifndef STAT_MACHINE_H
 #define STAT_MACHINE_H
 
-#include <elfutils/libdw.h>
-
 #include <hwpmc/walker_arm64.h>
 #include <hwpmc/walker_x86_64.h>
 
+#include "cfi.h"
 #include "rules.h"
 
 /* Any machine's rules can be compiled, but only this one's stacks are walked. */
@@ -47,10 +46,11 @@ struct stat_stub_reader {
 
 struct stat_machine {
 	uint32_t id; /* e_machine */
+	unsigned int stack_pointer; /* DWARF's number for it */
 	uint32_t called; /* the rule at the first instruction of a function */
 	const struct stat_stub_reader *stubs;
 	/* The rule that says the same as a row of CFI; else HWPMC_RULE_UNKNOWN. */
-	uint32_t (*translate)(Dwarf_Frame *frame);
+	uint32_t (*translate)(const struct stat_cfi_row *row);
 	/*
 	 * Optional. Compilers leave some rules in force for one instruction too
 	 * long. If may_lag(), give the row's last bytes to get the rule for those.

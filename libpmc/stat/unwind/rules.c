@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A rule comes from .eh_frame, else from .debug_frame, else from the code in the
- * gap between their functions. Each source is read when it is first needed.
+ * gap between their functions. The CFI is read when the image is opened, and
+ * indexed when a rule is first needed.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include "../image/spans.h"
+#include "../image/image.h"
 #include "areas.h"
+#include "functions.h"
 #include "machine.h"
 
 /* How much of a gap is searched for a sign of frame pointers. */
@@ -37,17 +38,14 @@ struct stat_rules {
 	struct stat_elf debug;
 	struct stat_areas areas;
 	bool failed;
+	bool has_blind_gaps; /* nothing can be said of code without CFI */
 
+	struct stat_functions eh_frame;
+	struct stat_functions debug_frame;
 	bool has_begun;
-	Dwarf_CFI *eh_frame;
 	uint64_t entry_end; /* of the entry point's CFI */
 
-	bool has_spans;
-	Dwarf *dwarf;
-	Dwarf_CFI *debug_frame;
-	uint64_t discarded_end; /* below it, libdw may give a discarded rule */
-	struct stat_vector spans; /* the functions of both, by start */
-
+	struct stat_rules_basis basis;
 	struct gap gap; /* the latest */
 };
 
@@ -61,70 +59,50 @@ static bool read_code(struct stat_rules *rules, const struct stat_area *area,
 	return false;
 }
 
-static bool ask_libdw(struct stat_rules *rules, Dwarf_CFI *cfi,
-		      uint64_t address, struct run *run)
+/* False if no function holds the address; *start and run->end then bound the gap. */
+static bool ask_cfi(const struct stat_rules *rules,
+		    struct stat_functions *functions, uint64_t address,
+		    uint64_t *start, struct run *run)
 {
-	Dwarf_Frame *frame;
+	const struct stat_cfi_function *function =
+		stat_functions_find(functions, address, start, &run->end);
+	const struct stat_cfi_row *row;
 
-	errno = 0;
-	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame)) {
-		rules->failed |= errno == ENOMEM;
+	if (!function)
 		return false;
-	}
-	dwarf_frame_info(frame, NULL, &run->end, NULL);
-	run->rule = rules->machine->translate(frame);
-	free(frame);
-	return run->end > address;
+	row = stat_functions_row(functions, function, address,
+				 rules->machine->stack_pointer, &run->end);
+	run->rule = row ? rules->machine->translate(row) : HWPMC_RULE_UNKNOWN;
+	return true;
 }
 
 /* A _start in C has the CFI of any function. It never gets back to its first rule. */
 static void begin(struct stat_rules *rules)
 {
 	uint64_t entry = rules->areas.entry;
-	struct run run;
 
 	rules->has_begun = true;
-	errno = 0;
-	rules->eh_frame = dwarf_getcfi_elf(rules->file.elf);
-	rules->failed |= !rules->eh_frame && errno;
+	if (stat_functions_index(&rules->eh_frame) ||
+	    stat_functions_index(&rules->debug_frame))
+		rules->failed = rules->has_blind_gaps = true;
 	rules->entry_end = entry;
-	while (rules->areas.is_program &&
-	       ask_libdw(rules, rules->eh_frame, rules->entry_end, &run) &&
-	       run.rule != HWPMC_RULE_OUTERMOST &&
-	       (run.rule == rules->machine->called) ==
-		       (rules->entry_end == entry))
+	while (rules->areas.is_program) {
+		struct run run = { .end = UINT64_MAX };
+		uint64_t start = 0;
+
+		if (!ask_cfi(rules, &rules->eh_frame, rules->entry_end, &start,
+			     &run) ||
+		    run.rule == HWPMC_RULE_OUTERMOST ||
+		    (run.rule == rules->machine->called) !=
+			    (rules->entry_end == entry))
+			break;
 		rules->entry_end = run.end;
+	}
 }
 
-static Elf *debug_frame_holder(const struct stat_rules *rules)
+static bool has_cfi(const struct stat_rules *rules)
 {
-	return stat_elf_section(rules->file.elf, ".debug_frame", NULL) ?
-		       rules->file.elf :
-		       rules->debug.elf;
-}
-
-static int by_start(const void *a, const void *b)
-{
-	return STAT_ORDER(((const struct stat_span *)a)->start,
-			  ((const struct stat_span *)b)->start);
-}
-
-static void find_spans(struct stat_rules *rules)
-{
-	Elf *holder = debug_frame_holder(rules);
-
-	rules->has_spans = true;
-	if (holder)
-		rules->dwarf = dwarf_begin_elf(holder, DWARF_C_READ, NULL);
-	if (rules->dwarf)
-		rules->debug_frame = dwarf_getcfi(rules->dwarf);
-	if ((holder && !rules->debug_frame) ||
-	    stat_spans_from_eh_frame(&rules->spans, rules->file.elf) ||
-	    (rules->debug_frame &&
-	     stat_spans_from_debug_frame(&rules->spans, holder,
-					 &rules->discarded_end)))
-		rules->failed = true;
-	stat_vector_sort(&rules->spans, sizeof(struct stat_span), by_start);
+	return rules->eh_frame.list.count || rules->debug_frame.list.count;
 }
 
 static size_t read_stub(const struct stat_rules *rules,
@@ -178,7 +156,7 @@ static void read_gap(struct stat_rules *rules, const struct stat_area *area)
 			       0;
 	gap->rest = HWPMC_RULE_UNKNOWN;
 	if (gap->nr_sure < gap->end - gap->start &&
-	    (!rules->spans.count || gap_keeps_frame_pointers(rules, area)))
+	    (!has_cfi(rules) || gap_keeps_frame_pointers(rules, area)))
 		gap->rest = HWPMC_RULE_FRAME_POINTER;
 }
 
@@ -210,34 +188,18 @@ static struct run run_in_gap(struct stat_rules *rules,
 	return (struct run){ gap->sure[at], start + at + 1 };
 }
 
-static struct run run_without_eh_frame(struct stat_rules *rules,
-				       const struct stat_area *area,
-				       uint64_t address)
+static struct run run_from_sources(struct stat_rules *rules,
+				   const struct stat_area *area,
+				   uint64_t address)
 {
-	uint64_t start = area->address, end = start + area->bytes;
-	const struct stat_span *spans;
-	struct run run;
-	size_t count;
+	struct run run = { HWPMC_RULE_UNKNOWN, area->address + area->bytes };
+	uint64_t start = area->address;
 
-	if (!rules->has_spans)
-		find_spans(rules);
-	/* Without section headers, nothing tells where the next function is. */
-	if (rules->eh_frame && !rules->spans.count &&
-	    !stat_elf_section(rules->file.elf, ".eh_frame", NULL))
-		return (struct run){ HWPMC_RULE_UNKNOWN, address + 1 };
-	spans = rules->spans.items;
-	count = stat_spans_count_to(&rules->spans, address);
-	if (count < rules->spans.count)
-		end = MIN(end, spans[count].start);
-	if (!count || spans[count - 1].end <= address)
-		return run_in_gap(
-			rules, area, address,
-			count ? MAX(start, spans[count - 1].end) : start, end);
-	if (spans[count - 1].start >= rules->discarded_end &&
-	    ask_libdw(rules, rules->debug_frame, address, &run))
+	if (ask_cfi(rules, &rules->eh_frame, address, &start, &run) ||
+	    ask_cfi(rules, &rules->debug_frame, address, &start, &run) ||
+	    rules->has_blind_gaps)
 		return run;
-	return (struct run){ HWPMC_RULE_UNKNOWN,
-			     MIN(end, spans[count - 1].end) };
+	return run_in_gap(rules, area, address, start, run.end);
 }
 
 static struct run run_at(struct stat_rules *rules, const struct stat_area *area,
@@ -250,9 +212,7 @@ static struct run run_at(struct stat_rules *rules, const struct stat_area *area,
 		begin(rules);
 	if (address >= rules->areas.entry && address < rules->entry_end)
 		return (struct run){ HWPMC_RULE_OUTERMOST, rules->entry_end };
-	if (!ask_libdw(rules, rules->eh_frame, address, &run))
-		run = run_without_eh_frame(rules, area, address);
-	run.end = MIN(run.end, area->address + area->bytes);
+	run = run_from_sources(rules, area, address);
 	if (!rules->machine->may_lag || !rules->machine->may_lag(run.rule) ||
 	    run.end - area->address < sizeof(last))
 		return run;
@@ -294,28 +254,68 @@ bool stat_rules_failed(const struct stat_rules *rules)
 	return rules->failed;
 }
 
-struct stat_identity stat_rules_identity(const struct stat_rules *rules,
-					 uint32_t *checksum)
+bool stat_rules_are_stale(const struct stat_rules *rules)
 {
-	const struct stat_vector *list = &rules->areas.list;
-	uint32_t sources =
-		(debug_frame_holder(rules) ? 1 : 0) +
-		(stat_elf_section(rules->file.elf, ".eh_frame", NULL) ? 2 : 0);
+	return stat_elf_is_rewritten(&rules->file);
+}
 
-	*checksum = crc32_z(sources, list->items,
-			    list->count * sizeof(struct stat_area));
-	return stat_elf_build_id(&rules->file);
+const struct stat_rules_basis *stat_rules_basis(const struct stat_rules *rules)
+{
+	return &rules->basis;
+}
+
+static struct iovec bytes_of(const struct stat_functions *functions)
+{
+	return (struct iovec){ functions->section.data.d_buf,
+			       functions->section.data.d_size };
+}
+
+static void describe_basis(struct stat_rules *rules)
+{
+	struct stat_rules_basis *basis = &rules->basis;
+	struct stat status;
+
+	basis->identity = stat_elf_build_id(&rules->file);
+	basis->facts = (struct stat_rules_facts){
+		.owner = fstat(rules->file.fd, &status) ? UINT64_MAX :
+							  status.st_uid,
+		.entry = rules->areas.entry,
+		.is_program = rules->areas.is_program,
+		.eh_frame_address = rules->eh_frame.section.address,
+	};
+	basis->parts[0] = (struct iovec){ &basis->facts, sizeof(basis->facts) };
+	basis->parts[1] = (struct iovec){ rules->areas.list.items,
+					  rules->areas.list.count *
+						  sizeof(struct stat_area) };
+	basis->parts[2] = bytes_of(&rules->eh_frame);
+	basis->parts[3] = bytes_of(&rules->debug_frame);
+	for (size_t i = 0; i < STAT_RULES_PARTS; i++) {
+		basis->facts.part_bytes[i] = basis->parts[i].iov_len;
+		basis->bytes += basis->parts[i].iov_len;
+	}
 }
 
 /* The rings would overflow while a server was asked. */
-static void find_debug_file(struct stat_rules *rules, const char *path)
+static void read_cfi(struct stat_rules *rules, const char *path)
 {
 	struct stat_catalog catalog = { .root = "", .is_offline = true };
 	struct stat_image image = { .catalog = &catalog, .key.path = path };
+	struct stat_elf *holder = &rules->file;
 
-	if (!debug_frame_holder(rules))
-		stat_find_debug(&image, &rules->file, ".debug_frame",
-				&rules->debug);
+	if (!stat_elf_section(holder->elf, ".debug_frame", NULL)) {
+		holder = &rules->debug;
+		stat_find_debug(&image, &rules->file, ".debug_frame", holder);
+	}
+	if (stat_eh_frame_read(&rules->eh_frame.section, rules->file.elf))
+		rules->failed = rules->has_blind_gaps = true;
+	/* Without section headers, nothing tells a PLT from other code. */
+	rules->has_blind_gaps |= rules->eh_frame.section.is_unbounded;
+	if (stat_debug_frame_read(&rules->debug_frame.section, holder) ||
+	    stat_elf_is_rewritten(&rules->debug)) {
+		rules->debug_frame.section = (struct stat_cfi_section){ 0 };
+		rules->failed = true;
+	}
+	stat_elf_detach(&rules->debug);
 }
 
 static const struct stat_machine *machine_of(Elf *elf)
@@ -326,6 +326,7 @@ static const struct stat_machine *machine_of(Elf *elf)
 	GElf_Ehdr header;
 
 	if (!gelf_getehdr(elf, &header) ||
+	    header.e_ident[EI_DATA] != ELFDATA2LSB ||
 	    header.e_ident[EI_CLASS] != ELFCLASS64)
 		return NULL;
 	for (size_t i = 0; i < STAT_COUNT(machines); i++)
@@ -354,7 +355,8 @@ struct stat_rules *stat_rules_open(struct stat_elf *file, const char *path)
 	rules->machine = machine_of(rules->file.elf);
 	if (rules->machine) {
 		if (!stat_areas_read(&rules->areas, &rules->file)) {
-			find_debug_file(rules, path);
+			read_cfi(rules, path);
+			describe_basis(rules);
 			return rules;
 		}
 		error = errno;
@@ -368,11 +370,10 @@ void stat_rules_close(struct stat_rules *rules)
 {
 	if (!rules)
 		return;
-	dwarf_cfi_end(rules->eh_frame);
-	dwarf_end(rules->dwarf);
+	stat_functions_free(&rules->eh_frame);
+	stat_functions_free(&rules->debug_frame);
 	stat_elf_close(&rules->debug);
 	stat_elf_close(&rules->file);
 	stat_vector_free(&rules->areas.list);
-	stat_vector_free(&rules->spans);
 	free(rules);
 }

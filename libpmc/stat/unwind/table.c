@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -13,11 +14,12 @@
 #define CACHE_FOLDER "unwind"
 
 /* The number goes up whenever some image would get other rows. */
-#define CACHE_MAGIC "hwpmcUW2"
+#define CACHE_MAGIC "hwpmcUW3"
 
+/* The rules' basis follows it, and then the rows. */
 struct cache_header {
 	char magic[8];
-	uint32_t source; /* the checksum of stat_rules_identity() */
+	uint32_t nr_rows;
 	uint32_t rows_crc;
 };
 
@@ -53,17 +55,22 @@ int stat_table_compile(struct stat_table *table, struct stat_rules *rules,
 	return 0;
 }
 
-static int locate(char path[PATH_MAX], struct cache_header *header,
-		  const struct stat_rules *rules)
+/* The files of one build id have different names, so that none evicts another. */
+int stat_table_path(char path[PATH_MAX], const struct stat_rules *rules)
 {
-	struct stat_identity identity =
-		stat_rules_identity(rules, &header->source);
+	const struct stat_rules_basis *basis = stat_rules_basis(rules);
+	struct stat_identity name = basis->identity;
+	uint32_t facts =
+		crc32_z(0, (const void *)&basis->facts, sizeof(basis->facts));
 
-	memcpy(header->magic, CACHE_MAGIC, sizeof(header->magic));
-	if (identity.id_bytes)
-		return stat_cache_path(path, CACHE_FOLDER, &identity);
-	errno = ENOENT;
-	return -1;
+	if (!name.id_bytes) {
+		errno = ENOENT;
+		return -1;
+	}
+	name.id_bytes = MIN(name.id_bytes, sizeof(name.id) - sizeof(facts));
+	memcpy(name.id + name.id_bytes, &facts, sizeof(facts));
+	name.id_bytes += sizeof(facts);
+	return stat_cache_path(path, CACHE_FOLDER, &name);
 }
 
 static uint32_t crc_of(const struct stat_vector *rows)
@@ -80,39 +87,55 @@ static bool are_valid(const struct hwpmc_unwind_row *rows, size_t count)
 	return true;
 }
 
+static bool read_equal(int fd, struct iovec expected)
+{
+	char buffer[1 << 15];
+
+	for (size_t at = 0; at < expected.iov_len; at += sizeof(buffer)) {
+		size_t bytes = MIN(expected.iov_len - at, sizeof(buffer));
+
+		if (read(fd, buffer, bytes) != (ssize_t)bytes ||
+		    memcmp(buffer, (char *)expected.iov_base + at, bytes))
+			return false;
+	}
+	return true;
+}
+
 static bool read_rows(struct stat_vector *rows, int fd,
-		      struct cache_header expected)
+		      const struct stat_rules_basis *basis)
 {
 	struct cache_header header;
 	struct stat status;
 	size_t bytes;
 
-	if (fstat(fd, &status))
-		return false;
-	bytes = status.st_size - sizeof(header);
-	if (!bytes || bytes % ROW_BYTES ||
-	    bytes / ROW_BYTES > HWPMC_UNWIND_ROWS_MAX ||
+	if (fstat(fd, &status) ||
 	    read(fd, &header, sizeof(header)) != sizeof(header) ||
-	    !stat_vector_grow(rows, ROW_BYTES, bytes / ROW_BYTES) ||
-	    read(fd, rows->items, bytes) != (ssize_t)bytes)
+	    memcmp(header.magic, CACHE_MAGIC, sizeof(header.magic)) ||
+	    !header.nr_rows || header.nr_rows > HWPMC_UNWIND_ROWS_MAX)
 		return false;
-	expected.rows_crc = crc_of(rows);
-	return !memcmp(&header, &expected, sizeof(header)) &&
+	bytes = header.nr_rows * ROW_BYTES;
+	if ((uint64_t)status.st_size != sizeof(header) + basis->bytes + bytes)
+		return false;
+	for (size_t i = 0; i < STAT_RULES_PARTS; i++)
+		if (!read_equal(fd, basis->parts[i]))
+			return false;
+	return stat_vector_grow(rows, ROW_BYTES, header.nr_rows) &&
+	       read(fd, rows->items, bytes) == (ssize_t)bytes &&
+	       header.rows_crc == crc_of(rows) &&
 	       are_valid(rows->items, rows->count);
 }
 
 int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 {
-	struct cache_header expected;
 	char path[PATH_MAX];
 	int fd;
 
-	if (locate(path, &expected, rules))
+	if (stat_table_path(path, rules))
 		return -1;
 	fd = stat_reopen_regular(open(path, O_PATH | O_CLOEXEC));
 	if (fd < 0)
 		return -1;
-	table->is_whole = read_rows(&table->rows, fd, expected);
+	table->is_whole = read_rows(&table->rows, fd, stat_rules_basis(rules));
 	stat_cache_touch(fd);
 	close(fd);
 	if (table->is_whole)
@@ -123,18 +146,23 @@ int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 }
 
 struct contents {
-	struct cache_header header;
+	const struct stat_rules_basis *basis;
 	const struct stat_vector *rows;
 };
 
 static int write_contents(int fd, const void *context)
 {
 	const struct contents *contents = context;
+	const struct stat_rules_basis *basis = contents->basis;
+	struct cache_header header = { .nr_rows = contents->rows->count,
+				       .rows_crc = crc_of(contents->rows) };
 	ssize_t bytes = contents->rows->count * ROW_BYTES;
 
+	memcpy(header.magic, CACHE_MAGIC, sizeof(header.magic));
 	errno = ENOSPC;
-	if (write(fd, &contents->header, sizeof(contents->header)) !=
-		    sizeof(contents->header) ||
+	if (write(fd, &header, sizeof(header)) != sizeof(header) ||
+	    writev(fd, basis->parts, STAT_RULES_PARTS) !=
+		    (ssize_t)basis->bytes ||
 	    write(fd, contents->rows->items, bytes) != bytes)
 		return -1;
 	return 0;
@@ -143,15 +171,14 @@ static int write_contents(int fd, const void *context)
 int stat_table_save(const struct stat_table *table,
 		    const struct stat_rules *rules)
 {
-	struct contents contents = { .header.rows_crc = crc_of(&table->rows),
-				     .rows = &table->rows };
+	struct contents contents = { stat_rules_basis(rules), &table->rows };
 	char path[PATH_MAX];
 
 	if (stat_rules_failed(rules)) {
 		errno = EIO;
 		return -1;
 	}
-	if (locate(path, &contents.header, rules))
+	if (stat_table_path(path, rules))
 		return -1;
 	return stat_cache_write(path, write_contents, &contents);
 }

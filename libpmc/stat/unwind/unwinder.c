@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "unwinder.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -8,7 +9,7 @@
 
 #include "../base/clock.h"
 #include "../base/ids.h"
-#include "../base/range.h"
+#include "../base/mappings.h"
 #include "capture.h"
 #include "library.h"
 #include "machine.h"
@@ -25,8 +26,8 @@
 
 struct process {
 	int32_t pid;
-	struct stat_ranges
-		*ranges; /* struct stat_code; value + address: offset */
+	/* Of struct stat_code. A range's value plus an address is an offset. */
+	struct stat_mappings mappings;
 	uint64_t noted_ns; /* when the module last copied its mappings */
 };
 
@@ -45,7 +46,7 @@ struct stat_unwinder {
 
 struct walk {
 	struct stat_library *library;
-	const struct stat_ranges *ranges;
+	const struct process *process;
 	const struct stat_capture *capture;
 };
 
@@ -54,7 +55,7 @@ static void release(void *context, void *object)
 	struct process *process = object;
 
 	(void)context;
-	stat_ranges_put(process->ranges);
+	stat_mappings_free(&process->mappings);
 	free(process);
 }
 
@@ -94,7 +95,26 @@ static void see_fork(struct stat_unwinder *unwinder,
 	parent = stat_ids_find(unwinder->processes, task->parent_pid);
 	child = parent ? process_get(unwinder, task->pid) : NULL;
 	if (child)
-		child->ranges = stat_ranges_get(parent->ranges);
+		child->mappings.ranges =
+			stat_ranges_get(parent->mappings.ranges);
+}
+
+static void mark_codes(void *library, void *object)
+{
+	const struct stat_ranges *ranges =
+		((struct process *)object)->mappings.ranges;
+
+	for (const struct stat_range *range = stat_ranges_from(ranges, 0);
+	     range; range = stat_ranges_from(ranges, range->end))
+		stat_library_mark(library, range->object);
+}
+
+static void sweep_if_due(struct stat_unwinder *unwinder)
+{
+	if (!stat_library_sweep_is_due(&unwinder->library))
+		return;
+	stat_ids_each(unwinder->processes, mark_codes, &unwinder->library);
+	stat_library_sweep(&unwinder->library);
 }
 
 static void see_map(struct stat_unwinder *unwinder,
@@ -110,9 +130,10 @@ static void see_map(struct stat_unwinder *unwinder,
 			 map->start,
 	};
 
-	if (!process || stat_ranges_set(&process->ranges, range) ||
+	if (!process || stat_mappings_add(&process->mappings, map, range) ||
 	    !range.object)
 		unwinder->out_of_memory = true;
+	sweep_if_due(unwinder);
 }
 
 static int read_word(void *context, __u64 address, __u64 *word)
@@ -127,12 +148,12 @@ static enum hwpmc_walk_result find_rule(void *context, __u64 address,
 {
 	const struct walk *walk = context;
 	const struct stat_range *range =
-		stat_ranges_find(walk->ranges, address);
+		stat_ranges_find(walk->process->mappings.ranges, address);
 
 	if (!range)
 		return HWPMC_WALK_BROKEN;
 	*rule = stat_library_rule(walk->library, range->object,
-				  address + range->value);
+				  address + range->value, walk->process->pid);
 	return HWPMC_WALK_MORE;
 }
 
@@ -159,7 +180,7 @@ static void finish_stack(struct stat_unwinder *unwinder, struct walk *walk)
 }
 
 /* Samples from before the last request say nothing of whether it helped. */
-static void note_mappings(const struct stat_unwinder *unwinder,
+static void note_mappings(struct stat_unwinder *unwinder,
 			  struct process *process,
 			  const struct hwpmc_record_sample *sample)
 {
@@ -168,7 +189,10 @@ static void note_mappings(const struct stat_unwinder *unwinder,
 	if (sample->record.time_ns < process->noted_ns)
 		return;
 	process->noted_ns = stat_now_ns();
-	ioctl(unwinder->library.device, HWPMC_IOC_UNWIND_PROCESS, &request);
+	if (ioctl(unwinder->library.device, HWPMC_IOC_UNWIND_PROCESS,
+		  &request) &&
+	    errno == EDQUOT)
+		unwinder->library.is_short = true;
 }
 
 static const struct hwpmc_record *see_sample(
@@ -190,10 +214,11 @@ static const struct hwpmc_record *see_sample(
 		note_mappings(unwinder, process, given);
 	walk.capture = stat_captures_take(unwinder->captures, given);
 	if (process && walk.capture && walk.capture->machine == STAT_MACHINE) {
-		walk.ranges = process->ranges;
+		walk.process = process;
 		finish_stack(unwinder, &walk);
 		unwinder->nr_recent_captures++;
 	}
+	sweep_if_due(unwinder);
 	sample->flags &= ~OWN_FLAGS;
 	sample->capture = 0;
 	sample->frames_offset = sizeof(*sample);
@@ -234,7 +259,7 @@ void stat_unwinder_lend(struct stat_unwinder *unwinder,
 	struct stat_code *code = stat_library_get(&unwinder->library, map);
 
 	if (code)
-		stat_library_hold(&unwinder->library, code, fd);
+		stat_library_hold(&unwinder->library, code, map->image, fd);
 }
 
 void stat_unwinder_set_source(struct stat_unwinder *unwinder,
@@ -255,6 +280,7 @@ bool stat_unwinder_work(struct stat_unwinder *unwinder)
 	while (stat_library_compile(&unwinder->library))
 		if (stat_now_ns() >= until_ns)
 			return true;
+	sweep_if_due(unwinder);
 	return false;
 }
 
@@ -265,7 +291,7 @@ void stat_unwinder_limits(const struct stat_unwinder *unwinder,
 		stat_tell(teller, PMCSTAT_LIMIT_STACK_BROKEN, 0,
 			  "free some memory and record again",
 			  "memory ran out, so some stacks were not finished");
-	stat_library_limits(&unwinder->library, teller);
+	stat_troubles_tell(&unwinder->library.troubles, teller);
 }
 
 struct stat_unwinder *stat_unwinder_open(int device, uint32_t depth)
@@ -273,7 +299,7 @@ struct stat_unwinder *stat_unwinder_open(int device, uint32_t depth)
 	struct stat_unwinder *unwinder = calloc(1, sizeof(*unwinder));
 
 	if (unwinder) {
-		unwinder->library.device = device;
+		stat_library_init(&unwinder->library, device);
 		unwinder->depth = MIN(depth, HWPMC_DEPTH_MAX);
 	}
 	return unwinder;

@@ -3,7 +3,6 @@
 #include <dwarf.h>
 
 #include "machine.h"
-#include "place.h"
 
 #define WORD		8
 #define NR_REGS		16
@@ -14,18 +13,11 @@
 /* Where a ucontext_t holds rsp. */
 #define UCONTEXT_RSP (HWPMC_X86_UCONTEXT_REGS + 15 * WORD)
 
-static struct stat_place place_of(Dwarf_Frame *frame, int reg)
+static uint32_t slot_of(const struct stat_cfi_row *row, int reg)
 {
-	return stat_place_of(frame, reg, NR_REGS);
-}
+	struct stat_place place = row->places[reg];
 
-static uint32_t slot_of(Dwarf_Frame *frame, int reg)
-{
-	struct stat_place place = place_of(frame, reg);
-
-	/* libdw calls rbx undefined wherever the CFI does not mention it. */
-	if (place.kind == STAT_PLACE_SAME ||
-	    (place.kind == STAT_PLACE_UNDEFINED && reg == HWPMC_X86_RBX))
+	if (place.kind == STAT_PLACE_SAME)
 		return HWPMC_X86_SLOT_SAME;
 	if (place.kind == STAT_PLACE_AT_REGISTER &&
 	    place.number == HWPMC_X86_RBP)
@@ -69,13 +61,13 @@ static uint32_t plt_rule(const Dwarf_Op *ops, size_t count)
 			 (uint64_t)ops[limit_at].atom - DW_OP_lit0, 0);
 }
 
-static uint32_t cfa_rule(Dwarf_Frame *frame)
+static uint32_t cfa_rule(const struct stat_cfi_row *row)
 {
-	Dwarf_Op *ops;
-	size_t count;
+	const Dwarf_Op *ops = row->cfa;
+	size_t count = row->nr_cfa_ops;
 	uint64_t reg;
 
-	if (dwarf_frame_cfa(frame, &ops, &count) || !count)
+	if (!count)
 		return HWPMC_RULE_UNKNOWN;
 	if (count == 1 && ops[0].atom == DW_OP_bregx)
 		return make_rule(HWPMC_X86_RULE_CFA, ops[0].number,
@@ -99,43 +91,39 @@ static bool is_from_rsp(uint32_t rule)
 	       HWPMC_X86_RULE_REG(rule) == HWPMC_X86_RSP;
 }
 
-static uint32_t slots_of(Dwarf_Frame *frame, uint32_t rule)
+static uint32_t slots_of(const struct stat_cfi_row *row, uint32_t rule)
 {
-	uint32_t rbp = slot_of(frame, HWPMC_X86_RBP);
+	uint32_t rbp = slot_of(row, HWPMC_X86_RBP);
 
 	/* GCC does not say that a realigned frame's rbp has been popped. */
 	if (rbp == HWPMC_X86_SLOT_AT_RBP && is_from_rsp(rule))
 		rbp = HWPMC_X86_SLOT_SAME;
-	return HWPMC_X86_RULE(0, 0, 0, rbp, slot_of(frame, HWPMC_X86_RBX));
+	return HWPMC_X86_RULE(0, 0, 0, rbp, slot_of(row, HWPMC_X86_RBX));
 }
 
-static uint32_t translate(Dwarf_Frame *frame)
+static uint32_t translate(const struct stat_cfi_row *row)
 {
-	bool is_signal = false;
-	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
-	uint32_t rule = cfa_rule(frame);
-	struct stat_place back;
+	struct stat_place back = row->places[row->return_column];
+	uint32_t rule = cfa_rule(row);
 
-	if (column < 0)
-		return HWPMC_RULE_UNKNOWN;
-	if (is_signal)
+	if (row->is_signal)
 		return rule == make_rule(HWPMC_X86_RULE_CFA_AT, HWPMC_X86_RSP,
 					 UCONTEXT_RSP) ?
 			       HWPMC_X86_RULE_SIGNAL :
 			       HWPMC_RULE_UNKNOWN;
-	back = place_of(frame, column);
 	if (back.kind == STAT_PLACE_UNDEFINED)
 		return HWPMC_RULE_OUTERMOST;
 	/* longjmp's caller has a stack pointer that is not the CFA. */
 	if (rule == HWPMC_RULE_UNKNOWN ||
-	    place_of(frame, HWPMC_X86_RSP).kind != STAT_PLACE_IS_CFA)
+	    row->places[HWPMC_X86_RSP].kind != STAT_PLACE_IS_CFA)
 		return HWPMC_RULE_UNKNOWN;
-	if (back.kind == STAT_PLACE_IN_REGISTER && is_from_rsp(rule))
+	if (back.kind == STAT_PLACE_IN_REGISTER && back.number < NR_REGS &&
+	    is_from_rsp(rule))
 		rule = HWPMC_X86_RULE(HWPMC_X86_RULE_RETURN_IN, back.number,
 				      HWPMC_X86_RULE_OFFSET(rule), 0, 0);
 	else if (back.kind != STAT_PLACE_NEAR_CFA || back.number != -WORD)
 		return HWPMC_RULE_UNKNOWN;
-	return rule | slots_of(frame, rule);
+	return rule | slots_of(row, rule);
 }
 
 static bool may_lag(uint32_t rule)
@@ -155,6 +143,7 @@ static uint32_t catch_up(uint32_t rule, const uint8_t last[STAT_LAG_BYTES])
 
 const struct stat_machine stat_x86_machine = {
 	.id = EM_X86_64,
+	.stack_pointer = HWPMC_X86_RSP,
 	.called = STAT_X86_RULE_CALLED,
 	.stubs = &stat_x86_stubs,
 	.translate = translate,

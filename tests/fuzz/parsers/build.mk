@@ -4,7 +4,7 @@
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/parsers/*.c))
 SANITIZED_TESTS := $(addprefix $(BUILD)/tests/unit/,log/damage log/freebsd \
-	log/round_trip unwind/damage unwind/walker)
+	log/round_trip unwind/crafted unwind/damage unwind/walker)
 
 $(BUILD)/tests/fuzz/parsers/jit: TEST_LIBS += -Wl,--wrap=pmc_log_write
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(STATIC_LIBS)

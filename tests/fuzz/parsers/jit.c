@@ -40,7 +40,8 @@ static void touch_lines(struct stat_jit *jit, const char *line)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct stat_jit *jit = stat_jit_open(getpid(), 0);
+	static struct stat_jit_roots roots;
+	struct stat_jit *jit = stat_jit_open(&roots, getpid(), 0);
 	char *text = strndup((const char *)data, size), path[32];
 	size_t half = size / 2;
 	int fd;

@@ -69,24 +69,10 @@ static struct stat_vector compile_rows(struct stat_rules *rules)
 	return table.rows;
 }
 
-/* Where damaged entries overlap, libdw's answer depends on those that it has seen. */
-static bool rules_have_changed(struct stat_rules *rules,
-			       const struct stat_vector *rows)
-{
-	struct stat_vector again = compile_rows(rules);
-	bool changed = again.count != rows->count ||
-		       memcmp(again.items, rows->items,
-			      rows->count * sizeof(struct hwpmc_unwind_row));
-
-	stat_vector_free(&again);
-	return changed;
-}
-
 static void check_table(struct stat_rules *rules)
 {
 	struct stat_vector table = compile_rows(rules);
 	const struct hwpmc_unwind_row *rows = table.items;
-	bool agree = true;
 
 	for (size_t i = 0; i < table.count; i++) {
 		/* The recorder uses these rules until the table is ready. */
@@ -95,9 +81,8 @@ static void check_table(struct stat_rules *rules)
 		assert(stat_machine_valid(rows[i].rule));
 		assert(stat_machine_valid(single));
 		assert(!i || rows[i - 1].offset < rows[i].offset);
-		agree &= single == rows[i].rule;
+		assert(single == rows[i].rule);
 	}
-	assert(agree || rules_have_changed(rules, &table));
 	stat_vector_free(&table);
 }
 

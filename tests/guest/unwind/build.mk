@@ -27,6 +27,24 @@ $(call unwind_fixture,bare,bare.c,$(UNWIND_CC) -static -nostdlib)
 $(call unwind_fixture,bare-no-cfi,bare.c,$(UNWIND_CC) -static -nostdlib $(UNWIND_NO_EH))
 $(call unwind_fixture,floor.so,floor.c,$(UNWIND_CC) -shared -fPIC -fno-optimize-sibling-calls)
 $(call unwind_fixture,words,words.cc,g++ -O2 -pthread)
+$(call unwind_fixture,parade,parade.c,$(UNWIND_CC))
+
+# Small libraries, whose addresses are their offsets.
+UNWIND_LIB := $(UNWIND_CC) -shared -nostdlib -z noseparate-code -z norelro -e entry
+UNWIND_TWIN := -DMORE_ROWS=2000 -Xlinker --build-id=0x0123456789abcdef
+unwind_plugin = $(call unwind_fixture,$(1).so,plugin.S,$(UNWIND_LIB) $(2))
+$(call unwind_plugin,plugin-narrow,-DNAME=narrow -DFRAME=24)
+$(call unwind_plugin,plugin-wide,-DNAME=wide -DFRAME=56)
+$(call unwind_plugin,twin-narrow,-DNAME=twin -DFRAME=24 $(UNWIND_TWIN))
+$(call unwind_plugin,twin-wide,-DNAME=twin -DFRAME=56 $(UNWIND_TWIN))
+$(call unwind_fixture,crafted.so,crafted.S,$(UNWIND_LIB))
+
+UNWIND_FILES += $(UNWIND_OUT)/inflating.so
+$(UNWIND_OUT)/inflating.so: $(UNWIND_OUT)/plugin-wide.so
+	$(Q)truncate -s 64M $@.zeros
+	$(Q)objcopy --add-section .debug_frame=$@.zeros $< $@.large
+	$(Q)objcopy --compress-debug-sections $@.large $@
+	$(Q)rm $@.zeros $@.large
 
 $(UNWIND_OUT)/shapes-split: $(UNWIND_OUT)/shapes-debug-frame
 	$(Q)objcopy --only-keep-debug --compress-debug-sections $< $@.debug
@@ -37,6 +55,7 @@ $(UNWIND_OUT)/judge: $(call objects,$(UNWIND_SRC)/judge.c \
 	$(call link_test,-Xlinker --wrap=ioctl $(STATIC_LIBS) \
 		$(LIBPMCSTAT_LIBS) $(LIBPMC_LIBS))
 
+$(BUILD)/tests/unit/unwind/lifetimes: TEST_LIBS += -Wl,--wrap=ioctl
 $(BUILD)/tests/guest/unwind/reader: $(LIBPMCSTAT_SO)
 $(BUILD)/tests/guest/unwind/reader: TEST_LIBS += -lpmcstat
 $(BUILD)/obj/tests/guest/unwind/reader.o: OBJ_FLAGS += -fomit-frame-pointer

@@ -2,7 +2,11 @@
 /* The recorder, with this process as its target and a profile as its log. */
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/unit.h"
@@ -164,6 +168,43 @@ static void a_fifo_is_no_map(void **state)
 	finish("0x10000,", "");
 }
 
+static pid_t start_idle_child(void)
+{
+	pid_t child = fork();
+
+	assert_true(child >= 0);
+	if (child)
+		return child;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (;;)
+		pause();
+}
+
+static void many_jits_leave_descriptors_for_others(void **state)
+{
+	struct rlimit usual, few;
+	const uint64_t pc = CODE;
+	pid_t children[1100];
+
+	(void)state;
+	assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+	few = (struct rlimit){ 1024, usual.rlim_max };
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &few), 0);
+	for (size_t i = 0; i < STAT_COUNT(children); i++) {
+		children[i] = start_idle_child();
+		pass(make_map(1, children[i], CODE, 0x1000, ""));
+		pass(make_sample(stat_now_ns(), 1, children[i], &pc, 1));
+	}
+	write_map("w", "10000 10 later\n");
+	sample(CODE);
+	assert_int_equal(nr_symbols, 1);
+	for (size_t i = 0; i < STAT_COUNT(children); i++) {
+		kill(children[i], SIGKILL);
+		waitpid(children[i], NULL, 0);
+	}
+	assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+}
+
 static bool is_cached(void)
 {
 	struct stat_identity identity;
@@ -221,6 +262,7 @@ int main(void)
 		TEST(code_that_is_replaced_has_no_name_while_in_doubt),
 		TEST(an_earlier_process_s_map_is_refused),
 		TEST(a_fifo_is_no_map),
+		TEST(many_jits_leave_descriptors_for_others),
 		TEST(an_unreachable_image_is_saved_once_sampled),
 		TEST(a_failure_to_save_is_told),
 	};

@@ -34,16 +34,16 @@ static void a_damaged_cache_file_is_refused_and_rebuilt(void **state)
 {
 	struct stat_rules *rules = open_rules(fixture("shapes"));
 	struct stat_table table = compile_table(rules), loaded = { 0 };
-	uint32_t checksum;
-	struct stat_identity identity = stat_rules_identity(rules, &checksum);
+	size_t rows_bytes = 8 * table.rows.count;
 	char path[PATH_MAX];
 	size_t bytes;
 
 	(void)state;
-	assert_int_equal(stat_cache_path(path, "unwind", &identity), 0);
+	assert_int_equal(stat_table_path(path, rules), 0);
 	assert_int_equal(stat_table_save(&table, rules), 0);
 	bytes = read_original(path);
-	assert_int_equal(bytes, 16 + 8 * table.rows.count);
+	assert_int_equal(bytes,
+			 16 + stat_rules_basis(rules)->bytes + rows_bytes);
 	for (size_t at = 0; at < bytes; at++) {
 		write_file(path, original, at);
 		assert_int_equal(stat_table_load(&loaded, rules), -1);
@@ -56,7 +56,7 @@ static void a_damaged_cache_file_is_refused_and_rebuilt(void **state)
 	assert_int_equal(stat_table_save(&table, rules), 0);
 	assert_int_equal(stat_table_load(&loaded, rules), 0);
 	assert_int_equal(loaded.rows.count, table.rows.count);
-	assert_memory_equal(loaded.rows.items, table.rows.items, bytes - 16);
+	assert_memory_equal(loaded.rows.items, table.rows.items, rows_bytes);
 	stat_vector_free(&loaded.rows);
 	stat_vector_free(&table.rows);
 	stat_rules_close(rules);

@@ -42,7 +42,9 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument);
 int __wrap_ioctl(int fd, unsigned long request, void *argument)
 {
 	if (request == HWPMC_IOC_UNWIND_TABLE &&
-	    ((struct hwpmc_unwind_table *)argument)->image == floor_map.image)
+	    ((struct hwpmc_unwind_table *)argument)->file.inode ==
+		    floor_map.inode &&
+	    floor_map.inode)
 		return 0;
 	return __real_ioctl(fd, request, argument);
 }

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "unit.h"
 
+#include <fcntl.h>
 #include <sys/param.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
-#define PID	    1
+#include "libpmc/stat/base/clock.h"
+
 #define PIECE_BYTES 4096
 
 const char *fixture(const char *name)
@@ -14,6 +17,26 @@ const char *fixture(const char *name)
 	snprintf(path, sizeof(path), "%s/tests/unwind/%s",
 		 getenv("HWPMC_BUILD"), name);
 	return path;
+}
+
+void copy_file(const char *from, const char *to)
+{
+	int in = open(from, O_RDONLY);
+	int out = open(to, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	assert_true(sendfile(out, in, NULL, INT32_MAX) > 0);
+	close(in);
+	close(out);
+}
+
+uint64_t entry_of(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	Elf64_Ehdr header;
+
+	assert_int_equal(read(fd, &header, sizeof(header)), sizeof(header));
+	close(fd);
+	return header.e_entry;
 }
 
 void use_own_cache(void)
@@ -72,7 +95,8 @@ void tell_map(struct stat_unwinder *unwinder, uint64_t start, uint64_t end,
 	} all = { .map = {
 			  .record.header = HWPMC_RECORD_HEADER(HWPMC_RECORD_MAP,
 							       sizeof(all)),
-			  .pid = PID,
+			  .record.time_ns = stat_now_ns(),
+			  .pid = getpid(),
 			  .start = start,
 			  .length = end - start,
 			  .file_offset = offset,
@@ -127,7 +151,7 @@ const struct hwpmc_record_sample *tell_capture(
 		uint64_t leaf;
 	} given = { { .record.header = HWPMC_RECORD_HEADER(HWPMC_RECORD_SAMPLE,
 							   sizeof(given)),
-		      .pid = PID,
+		      .pid = getpid(),
 		      .flags = HWPMC_SAMPLE_USER | HWPMC_SAMPLE_BROKEN |
 			       HWPMC_SAMPLE_CAPTURED,
 		      .frames_offset = sizeof(given.sample),

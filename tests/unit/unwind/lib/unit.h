@@ -18,6 +18,9 @@
 
 /* The path of one of tests/guest/unwind's programs, until the next call. */
 const char *fixture(const char *name);
+/* Rewrites the file in place, if there is one. */
+void copy_file(const char *from, const char *to);
+uint64_t entry_of(const char *path);
 /* Keeps the tests out of the user's cache. */
 void use_own_cache(void);
 /* path may be the vDSO's. */

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Reads DWARF's numbers from untrusted little-endian bytes. */
+#ifndef STAT_CURSOR_H
+#define STAT_CURSOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A read past the end gives zero and sets failed, so callers test once. */
+struct stat_cursor {
+	const uint8_t *at;
+	const uint8_t *end;
+	bool failed;
+};
+
+/* Passes over some bytes, and returns a cursor for them. */
+static inline struct stat_cursor stat_cursor_take(struct stat_cursor *in,
+						  uint64_t bytes)
+{
+	const uint8_t *start = in->at;
+
+	if (bytes > (size_t)(in->end - in->at)) {
+		in->failed = true;
+		in->at = in->end;
+		return (struct stat_cursor){ in->end, in->end, true };
+	}
+	in->at += bytes;
+	return (struct stat_cursor){ start, in->at, false };
+}
+
+static inline uint64_t stat_cursor_fixed(struct stat_cursor *in, size_t bytes)
+{
+	struct stat_cursor field = stat_cursor_take(in, bytes);
+	uint64_t number = 0;
+
+	while (field.end > field.at)
+		number = number << 8 | *--field.end;
+	return number;
+}
+
+static inline uint64_t stat_sign_extend(uint64_t number, unsigned int bits)
+{
+	uint64_t sign = bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
+
+	return (number ^ sign) - sign;
+}
+
+static inline uint64_t stat_cursor_leb(struct stat_cursor *in, bool is_signed)
+{
+	uint64_t number = 0;
+
+	for (unsigned int shift = 0; shift < 64 && in->at < in->end;
+	     shift += 7) {
+		uint8_t byte = *in->at++;
+
+		number |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return is_signed ? stat_sign_extend(number, shift + 7) :
+					   number;
+	}
+	in->failed = true;
+	return 0;
+}
+
+static inline uint64_t stat_cursor_uleb(struct stat_cursor *in)
+{
+	return stat_cursor_leb(in, false);
+}
+
+/* In two's complement, so that arithmetic on it wraps rather than overflows. */
+static inline uint64_t stat_cursor_sleb(struct stat_cursor *in)
+{
+	return stat_cursor_leb(in, true);
+}
+
+#endif /* STAT_CURSOR_H */

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The entries of .eh_frame and .debug_frame. */
+#ifndef STAT_EHFRAME_H
+#define STAT_EHFRAME_H
+
+#include <elfutils/libdw.h>
+
+#include "../base/cursor.h"
+#include "elffile.h"
+
+/* Its bytes are in the ELF file's memory. All zero is empty. */
+struct stat_cfi_section {
+	Elf_Data data;
+	uint64_t address;
+	const unsigned char *ident;
+	bool is_eh;
+	bool is_unbounded; /* no section header tells where it ends */
+};
+
+/* A function's entry. */
+struct stat_fde {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset; /* in the section */
+	uint64_t cie_offset;
+	Dwarf_CIE cie;
+	uint8_t encoding; /* of addresses */
+	struct stat_cursor instructions;
+};
+
+/* Both fail if the file has the section, but it cannot be read. */
+int stat_eh_frame_read(struct stat_cfi_section *section, Elf *elf);
+int stat_debug_frame_read(struct stat_cfi_section *section,
+			  const struct stat_elf *file);
+
+/* Finds the first usable entry from *offset on, and moves *offset past it. */
+bool stat_fde_next(const struct stat_cfi_section *section, uint64_t *offset,
+		   struct stat_fde *fde);
+
+/* Reads an address from the section's bytes. encoding is a DW_EH_PE_*. */
+uint64_t stat_cfi_address(const struct stat_cfi_section *section,
+			  struct stat_cursor *in, uint8_t encoding);
+
+#endif /* STAT_EHFRAME_H */

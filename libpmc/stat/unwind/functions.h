@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The functions that one section of CFI describes, by address. */
+#ifndef STAT_FUNCTIONS_H
+#define STAT_FUNCTIONS_H
+
+#include "../base/vector.h"
+#include "cfi.h"
+
+/* All zero but for section. */
+struct stat_functions {
+	struct stat_cfi_section section;
+	struct stat_vector list; /* disjoint, by address */
+	const struct stat_cfi_function *running; /* the one in program */
+	struct stat_cfi_program program;
+};
+
+int stat_functions_index(struct stat_functions *functions);
+void stat_functions_free(struct stat_functions *functions);
+
+/*
+ * The function that holds an address, or NULL. Either way, *start and *end are
+ * narrowed: to that function, or to the gap between its neighbours.
+ */
+const struct stat_cfi_function *
+stat_functions_find(const struct stat_functions *functions, uint64_t address,
+		    uint64_t *start, uint64_t *end);
+
+/* The row at an address in a function, or NULL. *end is lowered to the row's. */
+const struct stat_cfi_row *
+stat_functions_row(struct stat_functions *functions,
+		   const struct stat_cfi_function *function, uint64_t address,
+		   unsigned int stack_pointer, uint64_t *end);
+
+#endif /* STAT_FUNCTIONS_H */
