@@ -21,6 +21,7 @@ struct listing {
 	const struct hot_function *hot;
 	struct line *lines;
 	size_t count;
+	bool is_stale; /* the file changed before objdump had read it all */
 	bool started;
 	uint64_t start; /* the function's address in the file */
 	size_t next_hit;
@@ -117,6 +118,17 @@ static void add_line(struct listing *listing, const char *text)
 		line->cost = take_cost(listing, address - listing->start);
 }
 
+static bool has_changed(const struct hot_function *hot)
+{
+	const struct stat *then = &hot->file_status;
+	struct stat now;
+
+	return stat(hot->file, &now) || now.st_ino != then->st_ino ||
+	       now.st_size != then->st_size ||
+	       now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+	       now.st_mtim.tv_nsec != then->st_mtim.tv_nsec;
+}
+
 static void read_listing(struct listing *listing, bool assembly)
 {
 	char *text = NULL;
@@ -129,7 +141,10 @@ static void read_listing(struct listing *listing, bool assembly)
 		add_line(listing, text);
 	free(text);
 	fclose(in);
-	if (waitpid(pid, &status, 0) == pid && status)
+	if (waitpid(pid, &status, 0) != pid)
+		status = 0;
+	listing->is_stale = has_changed(listing->hot);
+	if (status && !listing->is_stale)
 		die(EX_DATAERR,
 		    "objdump cannot list %s; for another machine's code, set OBJDUMP",
 		    listing->hot->file);
@@ -196,10 +211,14 @@ uint64_t listing_print(const struct hot_function *hot, bool assembly)
 		fold_into_source(&listing);
 	}
 	for (size_t i = 0; i < listing.count; i++) {
-		if (listing.lines[i].text)
+		if (listing.lines[i].text && !listing.is_stale)
 			print_line(&listing.lines[i], hot->cost);
 		free(listing.lines[i].text);
 	}
 	free(listing.lines);
-	return hot->cost - listing.placed;
+	if (!listing.is_stale)
+		return hot->cost - listing.placed;
+	warning("%s has changed, so %s is not listed; record it again",
+		hot->file, hot->hits->function->name);
+	return 0;
 }

@@ -3,6 +3,8 @@
 #ifndef PMCANNOTATE_LISTING_H
 #define PMCANNOTATE_LISTING_H
 
+#include <sys/stat.h>
+
 #include "common/profile.h"
 
 struct hit {
@@ -16,9 +18,13 @@ struct hot_function {
 	size_t nr_hits;
 	uint64_t cost;
 	char *file; /* that holds its code */
+	struct stat file_status; /* when the function was chosen */
 };
 
-/* Returns the cost that fell on no instruction. Dies if objdump fails. */
+/*
+ * Returns the cost that fell on no instruction. Lists nothing, with a warning, if
+ * the file has changed. Dies if objdump fails.
+ */
 uint64_t listing_print(const struct hot_function *hot, bool assembly);
 
 #endif /* PMCANNOTATE_LISTING_H */

@@ -213,7 +213,9 @@ static void choose_functions(struct annotation *all)
 		}
 		if (hot.cost && share(all, hot.cost) >= all->limit)
 			hot.file = file_of(all, hot.hits->function->image);
-		if (hot.file)
+		if (hot.file && stat(hot.file, &hot.file_status))
+			warning("cannot read \"%s\": %m", hot.file);
+		else if (hot.file)
 			*APPEND(all->functions, all->nr_functions) = hot;
 	}
 	if (all->nr_functions)

@@ -331,6 +331,7 @@ int pmcstat_profile_limits(struct pmcstat_profile *profile,
 	STAT_FOR_EACH(struct tally, tally, &tallies)
 		if (tally->image)
 			tell_image(&teller, tally);
+	stat_catalog_limits(&profile->catalog, &teller);
 	stat_vector_free(&tallies);
 	return 0;
 }

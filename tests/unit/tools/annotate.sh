@@ -70,3 +70,10 @@ END
 expect_status 0 pmcannotate -- log -bare
 expect_match out "^75.00%$tab\| +[0-9a-f]+:$tab"
 expect_match err '25.00% of the samples in heavy are at no instruction'
+
+# The program is cut short between the log's names and its listing.
+printf '#!/bin/sh\ntruncate -s 1000 ./-bare\nexec objdump "$@"\n' >late-objdump
+chmod +x late-objdump
+expect_status 0 env OBJDUMP=./late-objdump pmcannotate -- log -bare
+expect_no_match out '\|'
+expect_match err 'bare has changed, so heavy is not listed'
