@@ -79,7 +79,6 @@ struct pmc_rule_cache {
 
 /* One walk's surroundings. */
 struct pmc_walk {
-	const struct pmc_unwind *unwind;
 	const struct pmc_space *space;
 	struct pmc_rule_cache *cache;
 	struct pmc_stack *stack;

@@ -69,9 +69,7 @@ bool pmc_unwind_walk(struct pmc_rings *rings, struct pmc_rule_cache *cache,
 		     struct pmc_stack *stack, struct task_struct *task,
 		     struct pt_regs *regs)
 {
-	struct pmc_walk walk = { .unwind = rings->unwind,
-				 .cache = cache,
-				 .stack = stack };
+	struct pmc_walk walk = { .cache = cache, .stack = stack };
 	enum hwpmc_walk_result result = HWPMC_WALK_NO_MAP;
 	struct hwpmc_unwind_state state;
 
