@@ -18,6 +18,8 @@
 #include "sample.h"
 
 #define PMC_WATCH_JIFFIES (HZ / 4)
+/* More than the kernel causes between starting a counter and unmasking. */
+#define PMC_STALL_EVENTS 256
 
 struct pmc_watch_cpu {
 	unsigned int overflows; /* this CPU's own */
@@ -39,15 +41,21 @@ static u32 pmc_kernel_limit_ns __read_mostly;
  * nothing, because it would trip at a short burst, and on an idle CPU whose tick is
  * off. Where the limit is one overflow a tick, the kernel stops the counter all the
  * same, and an interrupt restarts it as soon as the kernel's handler has ended.
+ * That interrupt also looks at a counter that the handler itself may overflow.
  */
 void pmc_shared_note_overflow(struct perf_event *event)
 {
 	__this_cpu_inc(pmc_watch_cpus.overflows);
 	if (likely(event->hw.interrupts != PMC_PERF_THROTTLED)) {
 		event->hw.interrupts = 0;
-		return;
+		if (likely(event->attr.exclude_kernel ||
+			   local64_read(&event->hw.period_left) >
+				   PMC_STALL_EVENTS))
+			return;
+	} else {
+		__this_cpu_write(pmc_watch_cpus.stopped_ns,
+				 ktime_get_mono_fast_ns());
 	}
-	__this_cpu_write(pmc_watch_cpus.stopped_ns, ktime_get_mono_fast_ns());
 	irq_work_queue(this_cpu_ptr(&pmc_watch_cpus.reviver));
 }
 

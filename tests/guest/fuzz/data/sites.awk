@@ -16,6 +16,7 @@ name ~ /^(get_(zeroed_page|free_pages)|k(str|mem)dup)/ {
 }
 
 name ~ /^(xa_(insert|alloc)|vm_insert_pages?|dentry_open|get_unused_fd_flags)$/ ||
+name == "vmemdup_user" ||
 name ~ /^(perf_event_create_kernel_counter|cpuhp_setup_state|misc_register)$/ ||
 name ~ /^(register_(kprobe|module_notifier|nmi_handler)|tracepoint_probe_register)/ {
 	print $1, $2, -12, $3
