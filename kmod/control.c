@@ -17,7 +17,7 @@
 
 int pmc_start_ioctl(struct pmc *pmc, void *argument)
 {
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 	int err;
 
 	pmc_group_add(&group, pmc);
@@ -28,7 +28,7 @@ int pmc_start_ioctl(struct pmc *pmc, void *argument)
 
 int pmc_stop_ioctl(struct pmc *pmc, void *argument)
 {
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 	int err;
 
 	if (pmc->state == HWPMC_STATE_ALLOCATED)
@@ -87,8 +87,7 @@ static int pmc_group_act(struct pmc_group *group, struct hwpmc_group *request,
 		return err;
 	}
 	pmc_group_read(group);
-	pmc_for_each_member(pmc, &group->pmcs)
-	{
+	pmc_for_each_member(pmc, &group->pmcs) {
 		member->value = pmc->moment_count;
 		member++->status = atomic_read(&pmc->status);
 	}
@@ -103,7 +102,7 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 	u32 most = HWPMC_ROWS_MAX * (owner->privileged ? nr_cpu_ids : 1);
 	size_t bytes = request->nr_members * sizeof(struct hwpmc_member);
 	struct hwpmc_member *members;
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 	int err;
 
 	request->failed = request->nr_members;
@@ -196,7 +195,7 @@ int pmc_set_ioctl(struct pmc *pmc, void *argument)
 int pmc_status_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_status *status = argument;
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 
 	if (status->reserved)
 		return -EINVAL;

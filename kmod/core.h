@@ -241,6 +241,8 @@ struct pmc {
 	struct hwpmc_encoding encodings[HWPMC_CORE_TYPES_MAX];
 	const struct pmc_ops *covered_ops;
 	enum hwpmc_unit unit;
+	/* The CPUs whose own counters would all give this count, or NULL. */
+	const struct cpumask *alike;
 
 	struct rcu_head rcu;
 };

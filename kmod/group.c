@@ -63,8 +63,7 @@ static bool pmc_group_hold(struct list_head *pmcs)
 	bool held = false;
 	struct pmc *pmc;
 
-	pmc_for_each_member(pmc, pmcs)
-	{
+	pmc_for_each_member(pmc, pmcs) {
 		if (pmc_thread_ops(pmc)) {
 			pmc->ops->threads->hold(pmc);
 			held = true;
@@ -79,8 +78,9 @@ static void pmc_group_let_go(struct list_head *pmcs)
 	struct pmc *pmc;
 
 	preempt_enable();
-	pmc_for_each_member(pmc, pmcs) if (pmc_thread_ops(pmc))
-		pmc->ops->threads->let_go(pmc);
+	pmc_for_each_member(pmc, pmcs)
+		if (pmc_thread_ops(pmc))
+			pmc->ops->threads->let_go(pmc);
 }
 
 /* Reads into pmc->moment_count, after a change of state if there is one. */
@@ -95,14 +95,17 @@ static u64 pmc_group_take_counts(struct list_head *pmcs, bool stop)
 		pmc_for_each_member(pmc, pmcs)
 			WRITE_ONCE(pmc->state, HWPMC_STATE_STOPPED);
 	pmc_cpu_sync_group(pmcs);
-	pmc_for_each_member(pmc, pmcs) pmc->moment_count =
-		pmc->seed + (pmc_thread_ops(pmc) ?
-				     pmc->ops->threads->sum(pmc, false) :
-				     pmc_counters_sum(pmc, PMC_TALLY_EVENTS));
+	pmc_for_each_member(pmc, pmcs)
+		pmc->moment_count =
+			pmc->seed +
+			(pmc_thread_ops(pmc) ?
+				 pmc->ops->threads->sum(pmc, false) :
+				 pmc_counters_sum(pmc, PMC_TALLY_EVENTS));
 	pmc_group_let_go(pmcs);
 	/* An uncore's driver can only be asked by a call that sleeps. */
-	pmc_for_each_member(pmc, pmcs) if (pmc->ops->total)
-		pmc->moment_count = pmc_count(pmc);
+	pmc_for_each_member(pmc, pmcs)
+		if (pmc->ops->total)
+			pmc->moment_count = pmc_count(pmc);
 	return now_ns;
 }
 
@@ -161,13 +164,13 @@ static u64 pmc_group_go(struct list_head *pmcs, u64 limit_ns)
 	struct pmc *pmc;
 	u64 now_ns;
 
-	pmc_for_each_member(pmc, pmcs) if (pmc->ops->total)
-		pmc->seed += pmc->moment_count - pmc_count(pmc);
+	pmc_for_each_member(pmc, pmcs)
+		if (pmc->ops->total)
+			pmc->seed += pmc->moment_count - pmc_count(pmc);
 	if (pmc_group_hold(pmcs))
 		pmc_cpu_sync_group(pmcs);
 	now_ns = ktime_get_mono_fast_ns();
-	pmc_for_each_member(pmc, pmcs)
-	{
+	pmc_for_each_member(pmc, pmcs) {
 		if (pmc_thread_ops(pmc))
 			pmc->seed = pmc->moment_count -
 				    pmc->ops->threads->sum(pmc, true);
@@ -203,8 +206,7 @@ int pmc_group_start(struct pmc_group *group)
 	}
 	if (!err && !list_empty(&prepared))
 		group->time_ns = pmc_group_go(&prepared, group->limit_ns);
-	pmc_for_each_member(pmc, &prepared)
-	{
+	pmc_for_each_member(pmc, &prepared) {
 		if (err) {
 			pmc_dismantle(pmc);
 			continue;
@@ -230,8 +232,7 @@ static void pmc_group_halt(struct list_head *pmcs)
 	u64 now_ns = pmc_group_take_counts(pmcs, true);
 	struct pmc *pmc;
 
-	pmc_for_each_member(pmc, pmcs)
-	{
+	pmc_for_each_member(pmc, pmcs) {
 		if (!pmc->closing)
 			pmc->stopped_ns = now_ns;
 		WRITE_ONCE(pmc->closing, false);
@@ -273,8 +274,9 @@ int pmc_group_stop(struct pmc_group *group)
 	}
 	/* The caller may be killed before it comes back, and must not be needed. */
 	if (err) {
-		pmc_for_each_member(pmc, &closing) pmc->deadline_ns =
-			min_not_zero(pmc->deadline_ns, pmc->stopped_ns);
+		pmc_for_each_member(pmc, &closing)
+			pmc->deadline_ns =
+				min_not_zero(pmc->deadline_ns, pmc->stopped_ns);
 		pmc = list_first_entry(&closing, struct pmc, group_node);
 		mod_delayed_work(pmc_workqueue, &pmc->owner->deadline_work, 1);
 	}
@@ -287,7 +289,7 @@ int pmc_group_stop(struct pmc_group *group)
 
 void pmc_stop(struct pmc *pmc)
 {
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 
 	if (pmc_is_running(pmc) && pmc_group_add(&group, pmc))
 		pmc_group_halt(&group.pmcs);
@@ -297,7 +299,7 @@ void pmc_stop(struct pmc *pmc)
 int pmc_resume(struct pmc *pmc)
 {
 	u64 deadline_ns = pmc->deadline_ns;
-	PMC_GROUP(group);
+	struct pmc_group group = PMC_GROUP_INIT(group);
 	int err;
 
 	pmc_group_add(&group, pmc);
@@ -319,7 +321,7 @@ void pmc_deadlines_review(struct work_struct *work)
 					       struct pmc_owner, deadline_work);
 	u64 now_ns = ktime_get_mono_fast_ns(), wait_ns = U64_MAX;
 	unsigned long handle;
-	PMC_GROUP(due);
+	struct pmc_group due = PMC_GROUP_INIT(due);
 	struct pmc *pmc;
 
 	/* A user can make an ioctl last for ever, and the workers are shared. */

@@ -15,7 +15,10 @@ struct pmc_group {
 	u64 limit_ns; /* how long they are to run; zero: until they are stopped */
 };
 
-#define PMC_GROUP(name) struct pmc_group name = { LIST_HEAD_INIT(name.pmcs) }
+#define PMC_GROUP_INIT(name)                \
+	{                                   \
+		LIST_HEAD_INIT((name).pmcs) \
+	}
 #define pmc_for_each_member(pmc, list) \
 	list_for_each_entry(pmc, list, group_node)
 

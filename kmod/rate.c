@@ -112,6 +112,7 @@ u32 pmc_rate_random(struct pmc_rate *rate, u32 noise)
 static u64 pmc_rate_scaled_period(const struct pmc *pmc,
 				  const struct pmc_rate *rate)
 {
+	/* A new thread may read another CPU's period; any in range will do. */
 	return clamp_t(u64, data_race(rate->scaled_period),
 		       (2 * pmc->min_period - 1) << PMC_SCALE_SHIFT,
 		       PMC_PERIOD_MAX << PMC_SCALE_SHIFT);

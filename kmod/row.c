@@ -165,12 +165,18 @@ static u32 pmc_rows_kept(const struct pmc_class *class)
 /* An owner that adds up its CPUs would count a shared unit once for each. */
 static bool pmc_row_repeats(const struct pmc_row *row, const struct pmc *pmc)
 {
-	const struct pmc *holder =
-		pmc_is_system(pmc) ? pmc_row_on_cpu(row, pmc->cpu) : NULL;
+	const struct pmc *holder;
 
-	return holder && holder->owner == pmc->owner &&
-	       holder->cpu != pmc->cpu && holder->config == pmc->config &&
-	       holder->config1 == pmc->config1;
+	if (!pmc_is_system(pmc))
+		return false;
+	hlist_for_each_entry(holder, &row->pmcs, row_node)
+		if (holder->owner == pmc->owner && holder->cpu != pmc->cpu &&
+		    holder->config == pmc->config &&
+		    holder->config1 == pmc->config1 &&
+		    (holder->alike ? cpumask_test_cpu(pmc->cpu, holder->alike) :
+				     pmc_row_reaches(holder, pmc->cpu)))
+			return true;
+	return false;
 }
 
 int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)

@@ -17,8 +17,8 @@ struct pmc_frame_record {
 /* The stacks that a walk may read. */
 struct pmc_stacks {
 	struct task_struct *task;
-	unsigned long
-		interrupted_sp; /* zero for a thread that is off the CPU */
+	/* Zero for a thread that is off the CPU. */
+	unsigned long interrupted_sp;
 };
 
 /*

@@ -49,6 +49,9 @@ static int pmc_amd_check(struct pmc *pmc, struct hwpmc_allocate *request)
 	if (pmc->config & ~allowed ||
 	    !pmc_amd_can_count(pmc_amd_event(pmc->config)))
 		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
+	if (pmc_is_system(pmc) &&
+	    pmc_amd_is_northbridge(pmc_amd_event(pmc->config)))
+		pmc->alike = topology_die_cpumask(pmc->cpu);
 	return 0;
 }
 

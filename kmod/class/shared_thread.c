@@ -246,8 +246,7 @@ static void pmc_shared_let_go(struct pmc *pmc)
 
 	if (!list_empty(roots))
 		lockdep_off();
-	list_for_each_entry_reverse(root, roots, node)
-	{
+	list_for_each_entry_reverse(root, roots, node) {
 		if (list_is_first(&root->node, roots))
 			lockdep_on();
 		mutex_unlock(&root->event->child_mutex);

@@ -79,6 +79,7 @@ static void pmc_departure_read(const struct task_struct *task,
 			       struct pmc_wait *wait, u64 now_ns)
 {
 	const struct pmc_departure *place = pmc_departure_find(task, task);
+	/* The thread may leave another CPU meanwhile; the caller then notices. */
 	u64 time_ns = place ? data_race(place->time_ns) : 0;
 
 	*wait = (struct pmc_wait){

@@ -146,8 +146,7 @@ static void pmc_waits_visit(struct list_head *pmcs, struct task_struct *task,
 		kthread_use_mm(mm);
 	task_lock(task);
 	rcu_read_lock();
-	pmc_for_each_member(pmc, pmcs)
-	{
+	pmc_for_each_member(pmc, pmcs) {
 		if (tid <= pmc->closed_tid)
 			continue;
 		WRITE_ONCE(pmc->closed_tid, tid);
@@ -237,10 +236,9 @@ int pmc_waits_sample(struct list_head *pmcs)
 	struct pmc_waits_pass pass = { .pmcs = pmcs };
 	struct pmc *pmc;
 
-	pmc_for_each_member(pmc,
-			    pmcs) if (!pass.first ||
-				      pmc->closed_tid < pass.first->closed_tid)
-		pass.first = pmc;
+	pmc_for_each_member(pmc, pmcs)
+		if (!pass.first || pmc->closed_tid < pass.first->closed_tid)
+			pass.first = pmc;
 	/*
 	 * Only a kernel thread can borrow an address space. A user decides how long
 	 * this takes, so it is not one of high priority.

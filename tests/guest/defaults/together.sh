@@ -45,7 +45,7 @@ expect_no_match err unmeasured
 # Of the descendants that are there already, only the busy one has run.
 mkfifo never
 background sh -c "cat never & echo \$! >pids; '$busy' 0 & echo \$! >>pids; wait"
-wait_until sh -c '[ "$(cat pids | wc -l)" = 2 ]'
+wait_until awk 'END { exit NR != 2 }' pids
 jobs_started="$jobs_started $(cat pids)"
 wait_until grep -Eq 'fifo_open|wait_for_partner' "/proc/$(head -n 1 pids)/wchan"
 expect_status 0 pmcstat -p instructions -l 0.3 -t $job
