@@ -195,9 +195,9 @@ int pmc_group_start(struct pmc_group *group)
 
 	list_for_each_entry_safe(pmc, next, &group->pmcs, group_node) {
 		group->time_ns = max(group->time_ns, pmc->started_ns);
-		if (pmc_is_running(pmc))
+		if (pmc_is_running(pmc) && !pmc->closing)
 			continue;
-		err = pmc_prepare(pmc);
+		err = pmc->closing ? -EBUSY : pmc_prepare(pmc);
 		if (err) {
 			group->failed = pmc;
 			break;
@@ -206,11 +206,15 @@ int pmc_group_start(struct pmc_group *group)
 	}
 	if (!err && !list_empty(&prepared))
 		group->time_ns = pmc_group_go(&prepared, group->limit_ns);
+	/* A lodger that is being parked is seen to run, or is seen to be parked. */
+	smp_mb();
 	pmc_for_each_member(pmc, &prepared) {
 		if (err) {
 			pmc_dismantle(pmc);
 			continue;
 		}
+		if (READ_ONCE(pmc->parked))
+			pmc_set_status(pmc, HWPMC_STATUS_GAP);
 		pmc_owner_watch_lockdown(pmc);
 		if (pmc->deadline_ns)
 			mod_delayed_work(pmc_workqueue,

@@ -145,6 +145,7 @@ int pmc_unwind_table_ioctl(struct pmc_owner *owner, void *argument);
 void pmc_unwind_free(struct pmc_unwind *unwind);
 
 /* unwind_space.c. The first two sleep. */
+void pmc_spaces_renumber(struct pmc_unwind *unwind);
 void pmc_spaces_forget(struct pmc_unwind *unwind);
 int pmc_unwind_process_ioctl(struct pmc_owner *owner, void *argument);
 void pmc_spaces_note_code(struct vm_area_struct *vma, unsigned long start,

@@ -54,6 +54,19 @@ static void pmc_spaces_sweep(struct pmc_unwind *unwind, bool living_too)
 	unwind->sweep_at = 2 * unwind->nr_spaces + 16;
 }
 
+/* Makes the CPUs' caches miss, so that a dropped table's rules go too. */
+void pmc_spaces_renumber(struct pmc_unwind *unwind)
+{
+	struct pmc_space *space;
+	unsigned int bucket;
+
+	/* Pairs with pmc_unwind_look_up(). */
+	smp_wmb();
+	hash_for_each(unwind->spaces, bucket, space, hash)
+		WRITE_ONCE(space->serial,
+			   atomic64_inc_return(&pmc_space_serial));
+}
+
 void pmc_spaces_forget(struct pmc_unwind *unwind)
 {
 	if (unwind)

@@ -234,6 +234,9 @@ static int pmc_code_drop_table(struct pmc_unwind *unwind, struct pmc_code *code)
 	if (!table)
 		return -ENOENT;
 	WRITE_ONCE(code->table, NULL);
+	/* One user is the table; any other is a process that maps the code. */
+	if (code->users > 1)
+		pmc_spaces_renumber(unwind);
 	pmc_table_put(unwind, table);
 	pmc_code_put(unwind, code);
 	return 0;

@@ -25,12 +25,15 @@ pmc_unwind_look_up(const struct pmc_walk *walk, u64 address, u32 *rule)
 	const struct pmc_space *space = walk->space;
 	const struct pmc_region *region = pmc_space_search(space, address);
 	struct pmc_cached_rule *set = pmc_rule_cache_set(walk->cache, address);
+	u64 serial = READ_ONCE(space->serial);
 	const struct pmc_table *table;
 
 	if (region == space->regions + space->nr_regions ||
 	    address < region->start)
 		return READ_ONCE(space->grown) ? HWPMC_WALK_NO_MAP :
 						 HWPMC_WALK_BROKEN;
+	/* A dropped table's rule must not be cached under the new serial. */
+	smp_rmb();
 	/* Pairs with pmc_code_set_table(). */
 	table = smp_load_acquire(&region->code->table);
 	if (!table)
@@ -39,7 +42,7 @@ pmc_unwind_look_up(const struct pmc_walk *walk, u64 address, u32 *rule)
 				  address - region->start +
 					  region->file_offset);
 	set[1] = set[0];
-	set[0] = (struct pmc_cached_rule){ address, space->serial, *rule };
+	set[0] = (struct pmc_cached_rule){ address, serial, *rule };
 	return HWPMC_WALK_MORE;
 }
 

@@ -44,7 +44,8 @@ static int pmc_backend_acquire(const struct pmc *pmc,
 {
 	int reason;
 
-	if (!pmc_may_hold_direct(pmc, direct))
+	/* A worker that resumes a lodger has no address space to switch to. */
+	if (!current->mm || !pmc_may_hold_direct(pmc, direct))
 		return HWPMC_REASON_UNPRIVILEGED;
 	reason = direct->acquire(forced);
 	/* On x86 the answer is certain only once perf is locked out. */
@@ -157,7 +158,10 @@ static int pmc_backend_share(struct pmc *pmc, struct hwpmc_allocate *request,
 	if (pmc->self_read)
 		return -EOPNOTSUPP;
 	err = pmc_shared_setup(pmc, request, event);
-	if (!err)
+	/* A parked PMC may go back to the registers, out of the watch's care. */
+	if (err)
+		pmc->kernel_limit_ns = NULL;
+	else
 		WRITE_ONCE(pmc->parked, false);
 	return err;
 }

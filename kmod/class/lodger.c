@@ -41,7 +41,8 @@ void pmc_lodgers_park(void)
 		return;
 	hlist_for_each_entry_safe(pmc, next, &pmc_lodgers, lodger_node) {
 		hlist_del_init(&pmc->lodger_node);
-		WRITE_ONCE(pmc->parked, true);
+		/* Pairs with the barrier in pmc_group_start(). */
+		smp_store_mb(pmc->parked, true);
 		if (pmc_is_running(pmc))
 			pmc_set_status(pmc, HWPMC_STATUS_GAP);
 		pmc_owner_kick(pmc->owner);

@@ -93,7 +93,7 @@ void pmc_intel_uncore_probe(void);
 /* x86_takeover.c */
 extern const struct pmc_direct pmc_x86_direct;
 
-/* With perf locked out, this can only be the administrator's rdpmc=2. */
+/* Whether the caller may use RDPMC. */
 static inline bool pmc_x86_user_rdpmc(void)
 {
 	return __read_cr4() & X86_CR4_PCE;

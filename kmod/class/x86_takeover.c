@@ -170,9 +170,19 @@ static void pmc_x86_release(void)
 	pmc_x86_unreserve(pmc_x86.nr_counters);
 }
 
+/*
+ * Whether the administrator has set rdpmc=2. An address space also has the right
+ * from a mapping of perf's, and keeps it for good if it was forked from one.
+ */
+static bool pmc_x86_is_open_to_users(void)
+{
+	return current->mm && pmc_x86_user_rdpmc() &&
+	       !atomic_read(&current->mm->context.perf_rdpmc_allowed);
+}
+
 const struct pmc_direct pmc_x86_direct = {
 	.acquire = pmc_x86_acquire,
 	.release = pmc_x86_release,
 	.setup = pmc_x86_setup,
-	.is_open_to_users = pmc_x86_user_rdpmc,
+	.is_open_to_users = pmc_x86_is_open_to_users,
 };

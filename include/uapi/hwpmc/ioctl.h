@@ -194,7 +194,7 @@ struct hwpmc_allocate {
  * the owner. ESRCH: its targets are gone. ENXIO: its CPU is offline. ENOBUFS:
  * it makes records and the owner has no rings. ENOSPC: in shared mode, the
  * kernel has no counter for it now. EPERM: it measures the kernel, which has
- * been locked down since.
+ * been locked down since. EBUSY: its last stop still waits for room in the rings.
  *
  * HWPMC_IOC_STOP: EINVAL if it was never started. No sample is taken after it
  * returns. A sampler of HWPMC_SOFT_SCHED_SWITCH first samples the threads that

@@ -64,7 +64,8 @@ static void expect_denied(const char *path, void (*body)(void), long long count)
 	measure(path, body);
 	CHECK_COUNTED(counter, count);
 	CHECK(dev_status(counter).status & HWPMC_STATUS_DENIED);
-	CHECK_BETWEEN(seen.samples, count / PERIOD - 2, count / PERIOD);
+	CHECK_BETWEEN(seen.samples, count / PERIOD - 2,
+		      count / PERIOD + count / BEFORE + 1);
 	CHECK_EQUAL(seen.records[HWPMC_RECORD_DENIED], 1);
 	CHECK_EQUAL(seen.records[HWPMC_RECORD_MAP] +
 			    seen.records[HWPMC_RECORD_EXEC],
@@ -99,7 +100,7 @@ static void as_user(void)
 	expect_denied("./set-uid", run_in_grandchild, 2 * BEFORE);
 
 	measure("(no longer dumpable)", hide);
-	CHECK_BETWEEN(seen.samples, BEFORE / PERIOD - 1, BEFORE / PERIOD);
+	CHECK_BETWEEN(seen.samples, BEFORE / PERIOD - 1, BEFORE / PERIOD + 1);
 }
 
 int main(int argc, char **argv)

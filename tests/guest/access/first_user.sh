@@ -17,7 +17,7 @@ as_first_user() {
 	expect_status 0 as_user pmcstat -n 5000000 -P instructions --folded - "$loop"
 	# Each type of core counts its own way to the next sample.
 	expect_between "samples with mode=$1" \
-		"$(awk '{ sum += $NF } END { print sum }' out)" 18 21
+		"$(awk '{ sum += $NF } END { print sum }' out)" 18 22
 }
 
 mode=$(cat /sys/module/hwpmc/parameters/mode)

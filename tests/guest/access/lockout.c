@@ -4,6 +4,8 @@
  * unless the administrator has asked for direct mode.
  * lab: amd-6.12-direct intel-6.12-direct hybrid arm64-direct debug
  */
+#include <sys/mman.h>
+
 #include "lib/user.h"
 
 #define PERIOD 100000
@@ -61,10 +63,34 @@ static uint32_t allocate_anyhow(struct hwpmc_allocate request)
 	return request.handle;
 }
 
-/* Root counts on CPU 1, so that no type of core is taken for granted. */
-static void beside_greedy_user(enum hwpmc_backend expected, int nr_for_root)
+static uint32_t run_anyhow(struct hwpmc_allocate request)
 {
-	struct child user = hold_child(greedy_user);
+	uint32_t handle = allocate_anyhow(request);
+
+	dev_start(handle);
+	return handle;
+}
+
+/* The child of a process that maps a perf event may use RDPMC for good. */
+static struct child hold_child_with_rdpmc(void (*body)(void))
+{
+	struct child child;
+	void *page;
+	int perf;
+
+	CHECK_OK(perf = perf_open(0, -1, false));
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, perf, 0);
+	CHECK(page != MAP_FAILED);
+	close(perf);
+	child = hold_child(body);
+	CHECK_OK(munmap(page, getpagesize()));
+	return child;
+}
+
+/* Root counts on CPU 1, so that no type of core is taken for granted. */
+static void beside(struct child user, enum hwpmc_backend expected,
+		   int nr_for_root)
+{
 	uint32_t handles[HWPMC_ROWS_MAX];
 
 	shared->expected = expected;
@@ -104,11 +130,11 @@ static void joining_user(void)
 		partial.encodings[0].config = partial.config;
 		partial.config = 0;
 	}
-	stopped = dev_run(partial);
+	stopped = run_anyhow(partial);
 	spin_a_million();
 	dev_stop(stopped);
-	sampler = dev_run(instructions(SAMPLING, 0, PERIOD));
-	counter = dev_run(instructions(COUNTING, 0, 0));
+	sampler = run_anyhow(instructions(SAMPLING, 0, PERIOD));
+	counter = run_anyhow(instructions(COUNTING, 0, 0));
 	spin_a_million();
 	/* It waits without running, so that its count is known. */
 	raise(SIGSTOP);
@@ -150,8 +176,8 @@ static void busy_user(void)
 	pin_to(1);
 	dev_open();
 	reader_open(0);
-	dev_run(instructions(SAMPLING, HWPMC_F_DESCENDANTS, PERIOD));
-	handle = dev_run(instructions(
+	run_anyhow(instructions(SAMPLING, HWPMC_F_DESCENDANTS, PERIOD));
+	handle = run_anyhow(instructions(
 		COUNTING, HWPMC_F_DESCENDANTS | HWPMC_F_LOG_EXIT, 0));
 	shared->step = 1;
 	while (dev_status(handle).backend != HWPMC_BACKEND_SHARED) {
@@ -191,16 +217,17 @@ int main(void)
 	pin_to(0);
 	dev_open();
 
-	beside_greedy_user(HWPMC_BACKEND_SHARED, 4);
+	beside(hold_child(greedy_user), HWPMC_BACKEND_SHARED, 4);
+	beside(hold_child_with_rdpmc(greedy_user), HWPMC_BACKEND_SHARED, 4);
 	user_joins_root();
 	for (int i = 0; i < 8; i++)
 		busy_user_joins_root(i * 1300);
 	write_text(PARAMETERS "mode", "direct");
-	beside_greedy_user(HWPMC_BACKEND_DIRECT, 1);
+	beside(hold_child(greedy_user), HWPMC_BACKEND_DIRECT, 1);
 	write_text(PARAMETERS "mode", "auto");
 	if (!access(RDPMC_POLICY, F_OK)) {
 		write_text(RDPMC_POLICY, "2");
-		beside_greedy_user(HWPMC_BACKEND_DIRECT, 1);
+		beside(hold_child(greedy_user), HWPMC_BACKEND_DIRECT, 1);
 	}
 	return 0;
 }

@@ -38,7 +38,7 @@ static void test_moving(void)
 	/* In shared mode each PMU has a period of its own. */
 	CHECK_BETWEEN(seen.samples,
 		      NR_STINTS * STINT / PERIOD - !check_expect_direct(),
-		      NR_STINTS * STINT / PERIOD);
+		      NR_STINTS * STINT / PERIOD + 1 + !check_expect_direct());
 	dev_release(counter);
 	reader_forget(sampler);
 }
@@ -108,7 +108,8 @@ static void test_idle(uint32_t mode)
 	CHECK_EQUAL(dev_status(process).status | dev_status(system).status |
 			    reader_finish(sampler).status,
 		    0);
-	CHECK_BETWEEN(seen.samples, count / PERIOD - 1, count / PERIOD);
+	CHECK_BETWEEN(seen.samples, count / PERIOD - 1,
+		      count / PERIOD + 1 + !check_expect_direct());
 	dev_release(process);
 	dev_release(system);
 	reader_forget(sampler);

@@ -38,7 +38,7 @@ static void test_moves(void)
 	CHECK_RATE(perf_value(first), loads, STINT);
 	CHECK_EQUAL(dev_status(counter).status | reader_finish(sampler).status,
 		    0);
-	CHECK_EQUAL(seen.samples, 2 * STINT / PERIOD);
+	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
 	close(first);
 	dev_release(counter);
 	reader_forget(sampler);
@@ -120,7 +120,7 @@ static void test_throttle(void)
 	spin(STINT);
 	CHECK_COUNTED(sampler, STINT);
 	CHECK_EQUAL(reader_finish(sampler).status, 0);
-	CHECK_EQUAL(seen.samples, STINT / PERIOD);
+	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
 }
 
 int main(void)

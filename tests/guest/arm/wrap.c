@@ -22,7 +22,7 @@ int main(void)
 	CHECK_RATE(dev_read(counter), cycles, STINT);
 	CHECK_RATE(dev_read(sampler), cycles, STINT);
 	reader_finish(sampler);
-	CHECK_EQUAL(seen.samples, 1);
-	CHECK_EQUAL(seen.weight, PERIOD);
+	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
+	CHECK_EQUAL(seen.weight, seen.samples * PERIOD);
 	return 0;
 }

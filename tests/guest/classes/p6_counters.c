@@ -63,7 +63,7 @@ static void samples_past_32_bits(void)
 	pmc = dev_run(flops(SAMPLING, FLOPS_EACH * 140 * MILLION));
 	spin(300 * MILLION);
 	dev_stop(pmc);
-	CHECK_EQUAL(dev_status(pmc).overflows, 2);
+	CHECK_SAMPLED(dev_status(pmc).overflows, 300, 140);
 	CHECK_EQUAL(dev_status(pmc).status, 0);
 }
 

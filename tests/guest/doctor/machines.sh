@@ -6,7 +6,7 @@
 # shellcheck source=tests/guest/doctor/lib/doctor.sh
 . "$HWPMC_TOP/tests/guest/doctor/lib/doctor.sh"
 
-if [ "$LAB_PMU" = firmware-counter=3 ]; then
+if [ "$LAB_PMU" = ,firmware-counter=3 ]; then
 	expect_status 0 pmc doctor
 	expect_finding 'note +mode +shared.*firmware' "firmware's"
 	exit

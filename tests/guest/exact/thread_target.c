@@ -72,6 +72,6 @@ int main(void)
 	CHECK_COUNTED(counter, 10 * MILLION);
 	WAIT_UNTIL(dev_status(counter).status == HWPMC_STATUS_NO_TARGETS);
 	reader_finish(sampler);
-	CHECK_EQUAL(seen.samples, 10);
+	CHECK_SAMPLED(seen.samples, dev_read(counter), MILLION);
 	return 0;
 }

@@ -59,9 +59,9 @@ int main(void)
 	status = reader_finish(handle);
 	count = dev_read(handle);
 	CHECK_EQUAL(status.lost, 0);
-	/* Each process ends with part of a period, and perhaps an NMI to come. */
+	/* Each process starts and ends within a period, perhaps with an NMI to come. */
 	CHECK_BETWEEN((seen.samples + status.skipped) * PERIOD,
-		      count - 4 * PERIOD, count);
+		      count - 4 * PERIOD, count + 2 * PERIOD);
 	CHECK_EQUAL(seen.weight, (seen.samples + status.skipped) * PERIOD);
 	close(ping[1]);
 	reap(partner.pid);

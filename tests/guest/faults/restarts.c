@@ -30,6 +30,6 @@ int main(void)
 	status = reader_finish(handle);
 	CHECK_EQUAL(status.lost, 0);
 	CHECK_BETWEEN(seen.samples + status.skipped, NR_ROUNDS / 2,
-		      dev_read(handle) / PERIOD);
+		      dev_read(handle) / PERIOD + 1);
 	return 0;
 }

@@ -22,6 +22,11 @@
 #define CHECK_COUNTED(handle, instructions) \
 	CHECK_BETWEEN(dev_read(handle), instructions, (instructions) + SLACK)
 
+/* A counter's first period is random, so a part of a period may have a sample. */
+#define CHECK_SAMPLED(samples, events, period)      \
+	CHECK_BETWEEN(samples, (events) / (period), \
+		      ((events) + (period)-1) / (period))
+
 extern int dev_fd;
 
 void dev_open(void);

@@ -35,6 +35,6 @@ int main(void)
 	spin(10 * MILLION);
 	CHECK_COUNTED(sampler, 10 * MILLION);
 	reader_finish(sampler);
-	CHECK_EQUAL(seen.samples, 10);
+	CHECK_SAMPLED(seen.samples, dev_read(sampler), MILLION);
 	return 0;
 }

@@ -52,6 +52,6 @@ int main(void)
 	handle = dev_run(instructions(SAMPLING, HWPMC_F_USER, PERIOD));
 	spin(10 * PERIOD);
 	reader_finish(handle);
-	CHECK_EQUAL(seen.samples, 10);
+	CHECK_SAMPLED(seen.samples, dev_read(handle), PERIOD);
 	return 0;
 }

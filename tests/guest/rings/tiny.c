@@ -117,7 +117,8 @@ static void measure(bool reads)
 
 	status = reader_finish(handle);
 	CHECK_EQUAL(status.skipped, 0);
-	CHECK_BETWEEN(status.overflows, NR_PERIODS, dev_read(handle) / PERIOD);
+	CHECK_BETWEEN(status.overflows, NR_PERIODS,
+		      dev_read(handle) / PERIOD + 1);
 	/*
 	 * A late NMI can come after its counter was switched out, which then
 	 * overflows again, or before an interrupt has saved the registers.

@@ -54,8 +54,10 @@ static void sample_everywhere(uint32_t mode, uint32_t levels)
 		struct hwpmc_status status = dev_status(handle);
 		long long events = dev_read(handle);
 
-		CHECK((long long)(status.overflows + status.skipped) <=
-		      events / SHORTEST);
+		/* Shared mode's first sample weighs from before the start. */
+		CHECK_BETWEEN(status.overflows + status.skipped, 0,
+			      events / SHORTEST + 1 +
+				      books.strays * events / SHORTEST / 100);
 		/* Our own throttling stops no counter. */
 		if (!status.throttled_ns)
 			CHECK(events >= stints / cpus * STINT);

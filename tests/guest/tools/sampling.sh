@@ -13,11 +13,11 @@ folded_total() {
 
 pmcstat -o rows -p instructions,usr -n 1000000 -P instructions,usr -O log "$loop"
 expect_loops "a count beside samples" "$(column rows 1)" 1
-expect_between "samples" "$(samples_in log)" 99 100
+expect_between "samples" "$(samples_in log)" 99 101
 
 pmcstat -n 1000000 -P instructions,usr "$loop" 2>dump
 expect_equal "the first line of a live dump" "$(head -c 7 dump)" initlog
-expect_between "its samples" "$(grep -c '^callchain' dump)" 99 100
+expect_between "its samples" "$(grep -c '^callchain' dump)" 99 101
 
 # The command's output must not get into a log on standard output.
 pmcstat -n 1000000 -P instructions,usr -O - --folded beside \

@@ -145,7 +145,8 @@ static void a_table_needs_no_number(void)
 
 	CHECK_OK(try_table(id_of(last_map), 0, HWPMC_UNWIND_F_DROP));
 	CHECK_ERRNO(try_table(id_of(last_map), 0, HWPMC_UNWIND_F_DROP), ENOENT);
-	CHECK_OK(DEV_TRY(UNWIND_PROCESS, &process));
+	/* Its rules go with it, also from the CPU's cache. */
+	reader_drain();
 	run_sampled(code);
 	CHECK(nr_captured && !nr_whole);
 }

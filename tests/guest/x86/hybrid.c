@@ -110,7 +110,7 @@ static void sampling(void)
 		due = dev_read(handle) / 14000;
 		status = dev_status(handle);
 		CHECK_BETWEEN(status.overflows, due - !check_expect_direct(),
-			      due);
+			      due + 1 + !check_expect_direct());
 		CHECK_EQUAL(status.status | status.lost, 0);
 	}
 	dev_release(handle);

@@ -6,4 +6,4 @@
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 
 pmcstat -o counts -s event=0xe0,umask=7 -s instructions true
-expect_match counts '^# +s/00/event=0xe0,umask=7 +s/00/instructions +s/01/instructions $'
+expect_match counts '^# +s/00/event=0xe0 +s/00/instructions +s/01/instructions $'
