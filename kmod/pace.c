@@ -110,16 +110,21 @@ void pmc_pace_load(struct pmc_counter *counter)
 		pmc_pace_begin(pace, pmc, pace->rate);
 }
 
-/* Takes the whole periods out of what a sample is late by, and returns them. */
-u64 pmc_pace_catch_up(struct pmc_pace *pace)
+/* A fixed period that is throttled, or whose sample is late by whole periods. */
+static struct pmc_step pmc_pace_advance_by_period(struct pmc_pace *pace)
 {
 	u64 missed = div64_u64(-pace->left, pace->period);
+	struct pmc_step step = { .weight = pace->span + missed * pace->period,
+				 .skipped = pace->skips + missed };
 
-	pace->left += missed * pace->period;
-	return missed;
+	pace->span = pace->period << pace->rate->stretch;
+	pace->skips = (1ULL << pace->rate->stretch) - 1;
+	pace->left += missed * pace->period + pace->span;
+	return step;
 }
 
-u64 pmc_pace_advance_by_frequency(struct pmc_counter *counter, u64 now_ns)
+static u64 pmc_pace_advance_by_frequency(struct pmc_counter *counter,
+					 u64 now_ns)
 {
 	struct pmc_pace *pace = &counter->pace;
 	u64 weight = pace->span - pace->span / 2 + pace->next / 2, late = 0;
@@ -135,4 +140,16 @@ u64 pmc_pace_advance_by_frequency(struct pmc_counter *counter, u64 now_ns)
 	pace->left += pace->span;
 	pace->next = pmc_rate_interval(counter->pmc, pace->rate, now_ns);
 	return weight + late;
+}
+
+struct pmc_step pmc_pace_advance_unevenly(struct pmc_counter *counter,
+					  u64 now_ns)
+{
+	struct pmc_step step;
+
+	if (!(counter->pmc->flags & HWPMC_F_FREQUENCY))
+		return pmc_pace_advance_by_period(&counter->pace);
+	step.skipped = pmc_rate_take_skipped(counter->pmc, counter->pace.rate);
+	step.weight = pmc_pace_advance_by_frequency(counter, now_ns);
+	return step;
 }

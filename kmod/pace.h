@@ -17,9 +17,14 @@ static inline void pmc_pace_save(struct pmc_counter *counter)
 	pmc_rate_save(counter->pace.rate);
 }
 
-/* The parts of pmc_pace_advance() that are not inline. */
-u64 pmc_pace_catch_up(struct pmc_pace *pace);
-u64 pmc_pace_advance_by_frequency(struct pmc_counter *counter, u64 now_ns);
+/* The part of pmc_pace_advance() that is not inline. */
+struct pmc_step {
+	u64 weight;
+	u64 skipped;
+};
+
+struct pmc_step pmc_pace_advance_unevenly(struct pmc_counter *counter,
+					  u64 now_ns);
 
 /**
  * pmc_pace_advance() - end the interval whose sample is due, and begin the next
@@ -33,25 +38,16 @@ static __always_inline u64 pmc_pace_advance(struct pmc_counter *counter,
 					    u64 now_ns, u64 *skipped)
 {
 	struct pmc_pace *pace = &counter->pace;
-	u64 weight = pace->span;
+	s64 left = pace->left + pace->span;
+	struct pmc_step step = { .weight = pace->span };
 
-	if (counter->pmc->flags & HWPMC_F_FREQUENCY) {
-		*skipped = pmc_rate_take_skipped(counter->pmc, pace->rate);
-		return pmc_pace_advance_by_frequency(counter, now_ns);
-	}
-	*skipped = pace->skips;
-	if (unlikely((u64)-pace->left >= pace->period)) {
-		u64 missed = pmc_pace_catch_up(pace);
-
-		*skipped += missed;
-		weight += missed * pace->period;
-	}
-	if (unlikely(pace->skips | pace->rate->stretch)) {
-		pace->span = pace->period << pace->rate->stretch;
-		pace->skips = (1ULL << pace->rate->stretch) - 1;
-	}
-	pace->left += pace->span;
-	return weight;
+	if (counter->pmc->flags & HWPMC_F_FREQUENCY ||
+	    unlikely(pace->skips | pace->rate->stretch || left <= 0))
+		step = pmc_pace_advance_unevenly(counter, now_ns);
+	else
+		pace->left = left;
+	*skipped = step.skipped;
+	return step.weight;
 }
 
 /* pmc_rate_throttle(), for a counter that has been sampled and armed again. */

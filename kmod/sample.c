@@ -102,12 +102,12 @@ static struct pt_regs *pmc_sample_user_regs(struct task_struct *task,
 }
 
 /* Returns the number of the capture that it has written, or 0. */
-static u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
-				   struct pmc_rings *rings,
-				   struct pmc_stack *stack,
-				   struct task_struct *task,
-				   struct pt_regs *regs, bool interrupted,
-				   u64 now_ns)
+static __always_inline u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
+						   struct pmc_rings *rings,
+						   struct pmc_stack *stack,
+						   struct task_struct *task,
+						   struct pt_regs *regs,
+						   bool interrupted, u64 now_ns)
 {
 	u16 capture = 0;
 

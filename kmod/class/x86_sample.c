@@ -106,8 +106,8 @@ static u64 pmc_x86_sample_read(struct pmc_counter *counter)
 	return count + (events & event->mask);
 }
 
-static bool pmc_x86_service(struct pmc_counter *counter, struct pt_regs *regs,
-			    u64 now_ns)
+static __always_inline bool pmc_x86_service(struct pmc_counter *counter,
+					    struct pt_regs *regs, u64 now_ns)
 {
 	const struct pmc_x86_event *event = pmc_x86_event(counter);
 	struct pmc_hit hit = { .regs = regs };
@@ -152,7 +152,8 @@ static bool pmc_x86_is_foreign(struct pmc_x86_cpu *cpu, bool overflowed)
 	return !overflowed && cpu->apic_masks && !masked;
 }
 
-static bool pmc_x86_service_all(struct pmc_x86_cpu *cpu, struct pt_regs *regs)
+static __always_inline bool pmc_x86_service_all(struct pmc_x86_cpu *cpu,
+						struct pt_regs *regs)
 {
 	unsigned long slots = READ_ONCE(cpu->sampling);
 	u64 now_ns = ktime_get_mono_fast_ns();
@@ -162,6 +163,13 @@ static bool pmc_x86_service_all(struct pmc_x86_cpu *cpu, struct pt_regs *regs)
 		handled |= pmc_x86_service(cpu->counters[__ffs(slots)], regs,
 					   now_ns);
 	return handled;
+}
+
+/* Out of line, so that the usual NMI does not pay for it. */
+static noinline bool pmc_x86_service_again(struct pmc_x86_cpu *cpu,
+					   struct pt_regs *regs)
+{
+	return pmc_x86_service_all(cpu, regs);
 }
 
 static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
@@ -177,19 +185,21 @@ static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
 	if (unmask == PMC_X86_UNMASK_FIRST)
 		apic->write(APIC_LVTPC, APIC_DM_NMI);
 	handled = pmc_x86_service_all(cpu, regs);
-	if (unlikely(pmc_x86_is_foreign(cpu, handled)))
-		goto ignore;
 	if (unmask == PMC_X86_UNMASK_LAST) {
+		if (unlikely(pmc_x86_is_foreign(cpu, handled)))
+			goto ignore;
 		apic->write(APIC_LVTPC, APIC_DM_NMI);
 		/* What overflowed while the entry was masked raised no NMI. */
-		if (pmc_x86_clear_status())
-			handled |= pmc_x86_service_all(cpu, regs);
+		if (unlikely(pmc_x86_clear_status()))
+			handled |= pmc_x86_service_again(cpu, regs);
 	}
 
 	if (likely(handled)) {
 		pmc_x86_expect_late(cpu);
 		return NMI_HANDLED;
 	}
+	if (!cpu->ready && pmc_x86_is_foreign(cpu, false))
+		goto ignore;
 	if (cpu->expects_late && time_before_eq(jiffies, cpu->late_jiffies))
 		return NMI_HANDLED;
 	cpu->expects_late = false;
