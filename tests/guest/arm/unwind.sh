@@ -33,7 +33,7 @@ record -n 20011 -P instructions,usr "$shapes-framed" 500000 jitted moving in_vds
 expect_some "$main;in_vdso;clock_gettime@plt\$"
 expect_only ';leaf$' "$main;jitted;[^;]*;leaf\$" "$main;moving;[^;]*;leaf\$"
 
-record -U -n 20011 -P instructions "$shapes-signed" 200000 in_syscall in_fault
+record -U -n 20011 -P instructions "$shapes-signed" 600000 in_syscall in_fault
 expect_some "$main;in_syscall;[_A-Z]*getppid;el0t_64_sync;" 10
 expect_some "$main;in_fault;el0t_64_sync;.*;do_page_fault" 3
 

@@ -38,7 +38,10 @@ static void check_starved(uint32_t handle, struct hwpmc_allocate request)
 	CHECK(seen.skipped > 0);
 	CHECK(seen.samples >= 25);
 	CHECK_EQUAL(seen.weight, (seen.samples + seen.skipped) * request.value);
-	CHECK_BETWEEN(seen.weight, count * 9 / 10, count + request.value);
+	/* Shared mode's first sample can weigh events from before the start. */
+	CHECK_BETWEEN(seen.weight, count * 9 / 10,
+		      count + request.value +
+			      !check_expect_direct() * count / 100);
 	if (request.class_id != HWPMC_CLASS_SOFT)
 		CHECK(count >= 100 * MILLION);
 	CHECK(kernel_stops ? seen.stopped_ns > 0 : !seen.stopped_ns);
