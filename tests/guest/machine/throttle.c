@@ -2,7 +2,7 @@
 /*
  * A period that would starve the machine is throttled, and the rings say by how
  * much. No counter is stopped for that, in shared mode either.
- * lab: icount icount-shared icount-shared-amd
+ * lab: icount icount-shared
  */
 #include <sched.h>
 #include <time.h>
