@@ -164,6 +164,7 @@ struct pmc_seat {
 	unsigned int cpu;
 	struct list_head node; /* pmc_cpu.seats, while the PMC runs */
 	bool open;
+	bool takes_samples; /* shared mode's; see pmc_shared_seat_load() */
 	void *class_data;
 	struct pmc_rate rate;
 } ____cacheline_aligned;
@@ -257,6 +258,9 @@ static inline bool pmc_is_system(const struct pmc *pmc)
 {
 	return pmc->mode <= HWPMC_MODE_SYSTEM_COUNTING;
 }
+
+/* For a counter that has no task. */
+#define pmc_seat_of(pointer) container_of(pointer, struct pmc_seat, counter)
 
 static inline bool pmc_is_running(const struct pmc *pmc)
 {

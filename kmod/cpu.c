@@ -187,7 +187,7 @@ static int pmc_counter_home(const struct pmc_counter *counter)
 {
 	if (counter->task)
 		return task_cpu(counter->task);
-	return container_of(counter, struct pmc_seat, counter)->cpu;
+	return pmc_seat_of(counter)->cpu;
 }
 
 /**

@@ -88,9 +88,8 @@ void pmc_pace_init(struct pmc_counter *counter)
 	else if (counter->task)
 		pmc_pace_begin(&counter->pace, pmc, raw_cpu_ptr(pmc->rates));
 	else
-		pmc_pace_begin(
-			&counter->pace, pmc,
-			&container_of(counter, struct pmc_seat, counter)->rate);
+		pmc_pace_begin(&counter->pace, pmc,
+			       &pmc_seat_of(counter)->rate);
 }
 
 void pmc_pace_load(struct pmc_counter *counter)

@@ -158,10 +158,7 @@ static int pmc_backend_share(struct pmc *pmc, struct hwpmc_allocate *request,
 	if (pmc->self_read)
 		return -EOPNOTSUPP;
 	err = pmc_shared_setup(pmc, request, event);
-	/* A parked PMC may go back to the registers, out of the watch's care. */
-	if (err)
-		pmc->kernel_limit_ns = NULL;
-	else
+	if (!err)
 		WRITE_ONCE(pmc->parked, false);
 	return err;
 }

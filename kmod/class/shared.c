@@ -50,7 +50,7 @@ bool pmc_shared_is_active(const struct perf_event *event)
 }
 
 /* An event of this CPU or the current thread, with interrupts off. */
-static u64 pmc_shared_value(struct pmc *pmc, struct perf_event *event)
+u64 pmc_shared_value(struct pmc *pmc, struct perf_event *event)
 {
 	if (pmc_shared_is_active(event))
 		event->pmu->read(event);
@@ -64,7 +64,7 @@ struct perf_event *pmc_shared_event(struct pmc_counter *counter)
 {
 	if (counter->task)
 		return pmc_shared_event_of(counter->pmc, current);
-	return container_of(counter, struct pmc_seat, counter)->class_data;
+	return pmc_seat_of(counter)->class_data;
 }
 
 /*
@@ -89,12 +89,10 @@ static void pmc_shared_load_thread(struct pmc_counter *counter)
 	}
 }
 
-/* A CPU's event never stops. Its value is noted here, and a save adds the rest. */
 static void pmc_shared_load(struct pmc_counter *counter)
 {
 	if (!counter->task)
-		counter->raw = pmc_shared_value(counter->pmc,
-						pmc_shared_event(counter));
+		pmc_shared_seat_load(pmc_seat_of(counter));
 	else if (unlikely(counter->pace.is_new))
 		pmc_shared_load_thread(counter);
 }
@@ -140,7 +138,9 @@ static u64 pmc_shared_read(struct pmc_counter *counter)
 
 static void pmc_shared_save(struct pmc_counter *counter)
 {
-	if (!counter->task || pmc_shared(counter->pmc)->reads_at_switches)
+	if (!counter->task)
+		pmc_shared_seat_save(pmc_seat_of(counter));
+	else if (pmc_shared(counter->pmc)->reads_at_switches)
 		pmc_shared_read(counter);
 }
 
@@ -265,6 +265,8 @@ int pmc_shared_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		return pmc_shared_refuse(pmc, request, err);
 	}
 	*pmc_class_data(pmc, struct pmc_shared *) = shared;
+	if (pmc_is_sampling(pmc))
+		pmc->kernel_limit_ns = &pmc_kernel_limit_ns;
 	/* A parked PMC has links, so probes can follow this pointer at once. */
 	smp_store_release(&pmc->ops, &pmc_shared_ops);
 	return 0;

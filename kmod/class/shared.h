@@ -52,18 +52,22 @@ struct perf_event *pmc_shared_create(struct pmc *pmc,
 				     void *context);
 struct perf_event *pmc_shared_event(struct pmc_counter *counter);
 bool pmc_shared_is_active(const struct perf_event *event);
+u64 pmc_shared_value(struct pmc *pmc, struct perf_event *event);
 void pmc_shared_pause(struct perf_event *event);
 void pmc_shared_unpause(struct perf_event *event);
 
 /* shared_sample.c. With interrupts off, or for an event that is disabled. */
 void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
 			 const struct pmc_pace *pace);
+void pmc_shared_weigh_from(const struct pmc *pmc, struct perf_event *event,
+			   u64 count);
 void pmc_shared_overflow(struct pmc *pmc, struct pmc_rate *rate,
 			 struct pmc_counter *counter, struct perf_event *event,
 			 struct pt_regs *regs);
 void pmc_shared_restart(struct perf_event *event);
 
 /* shared_watch.c */
+extern u32 pmc_kernel_limit_ns;
 int pmc_shared_watch(struct pmc *pmc);
 void pmc_shared_note_overflow(struct perf_event *event);
 
@@ -74,6 +78,8 @@ void pmc_shared_dismiss(struct pmc_shared *shared);
 /* shared_cpu.c */
 int pmc_shared_open(struct pmc_seat *seat);
 void pmc_shared_close(struct pmc_seat *seat);
+void pmc_shared_seat_load(struct pmc_seat *seat);
+void pmc_shared_seat_save(struct pmc_seat *seat);
 
 /* shared_thread.c */
 extern const struct pmc_thread_ops pmc_shared_thread_ops;

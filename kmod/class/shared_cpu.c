@@ -10,10 +10,39 @@ static void pmc_shared_seat_overflow(struct perf_event *event,
 	struct pmc_seat *seat = event->overflow_handler_context;
 	struct pmc_counter *counter = &seat->counter;
 
-	/* The kernel's counter goes on while a cgroup's tasks are away. */
 	pmc_shared_overflow(counter->pmc, &seat->rate,
-			    pmc_counter_loaded(counter) ? counter : NULL, event,
-			    regs);
+			    READ_ONCE(seat->takes_samples) ? counter : NULL,
+			    event, regs);
+}
+
+/*
+ * The kernel's counter runs from before the start until after the stop, and while
+ * a cgroup's tasks are away. A load notes its value, and a save adds the rest.
+ *
+ * Samples are taken only between those two readings, so that they weigh no events
+ * that the count lacks. The readings are a few instructions from the load and the
+ * save, but a storm of overflows can spend milliseconds on those.
+ */
+void pmc_shared_seat_load(struct pmc_seat *seat)
+{
+	struct pmc_counter *counter = &seat->counter;
+	struct perf_event *event = seat->class_data;
+
+	counter->raw = pmc_shared_value(counter->pmc, event);
+	if (unlikely(counter->pace.is_new)) {
+		counter->pace.is_new = false;
+		pmc_shared_weigh_from(counter->pmc, event, counter->raw);
+	}
+	/* The overflow handler, an NMI on this CPU, sees all that first. */
+	barrier();
+	WRITE_ONCE(seat->takes_samples, true);
+}
+
+void pmc_shared_seat_save(struct pmc_seat *seat)
+{
+	WRITE_ONCE(seat->takes_samples, false);
+	barrier();
+	seat->counter.pmc->ops->read(&seat->counter);
 }
 
 int pmc_shared_open(struct pmc_seat *seat)
@@ -23,6 +52,7 @@ int pmc_shared_open(struct pmc_seat *seat)
 		pmc_shared(counter->pmc), pmc_core_type_of(seat->cpu));
 	struct perf_event *event;
 
+	counter->pace.is_new = pmc_is_sampling(counter->pmc);
 	seat->rate.never_rests = true;
 	seat->rate.sampled_ns = ktime_get_mono_fast_ns();
 	event = pmc_shared_create(counter->pmc, &attr, seat->cpu, NULL,

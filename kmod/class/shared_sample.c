@@ -35,6 +35,22 @@ void pmc_shared_set_pace(const struct pmc *pmc, struct perf_event *event,
 	pmc_weighed(event) = pmc_due(event) - before;
 }
 
+/*
+ * Leaves the whole periods before @count out of the next sample's weight. There
+ * are such periods if the event was throttled before its PMC started.
+ */
+void pmc_shared_weigh_from(const struct pmc *pmc, struct perf_event *event,
+			   u64 count)
+{
+	s64 before = count - READ_ONCE(pmc_weighed(event));
+	u64 rest;
+
+	if (pmc->flags & HWPMC_F_FREQUENCY || before <= 0)
+		return;
+	div64_u64_rem(before, pmc->period, &rest);
+	WRITE_ONCE(pmc_weighed(event), count - rest);
+}
+
 /* Sets the length of the next interval that the kernel arms. */
 static void pmc_shared_plan(const struct pmc *pmc, struct pmc_rate *rate,
 			    struct perf_event *event, u64 now_ns)

@@ -34,7 +34,22 @@ static DEFINE_PER_CPU(struct pmc_watch_cpu, pmc_watch_cpus);
 static DECLARE_DELAYED_WORK(pmc_watch_work, pmc_watch_run);
 /* kernel.perf_event_max_sample_rate, and a little more than its inverse. */
 static u32 pmc_kernel_rate = 1;
-static u32 pmc_kernel_limit_ns __read_mostly;
+u32 pmc_kernel_limit_ns __read_mostly;
+
+/*
+ * The kernel reads a counter and then compares and exchanges hw.prev_count, to see
+ * whether an overflow has armed the counter again in between. That misses one that
+ * arms it with the same value as before, and the count then gains a whole turn of
+ * the counter. On x86, whose overflows are NMIs, the bits above the counter's 48
+ * are ignored, so a serial number there makes each value differ from the last.
+ * IBS and PEBS use the field in other ways. tests/guest/exact/read_sampler.c guards
+ * this.
+ */
+static void pmc_watch_number_arming(struct perf_event *event, u64 serial)
+{
+	if (IS_ENABLED(CONFIG_X86) && !event->attr.precise_ip)
+		local64_add((2 * serial + 1) << 52, &event->hw.prev_count);
+}
 
 /*
  * The kernel counts an event's overflows in each tick. That tally is kept at
@@ -45,7 +60,8 @@ static u32 pmc_kernel_limit_ns __read_mostly;
  */
 void pmc_shared_note_overflow(struct perf_event *event)
 {
-	__this_cpu_inc(pmc_watch_cpus.overflows);
+	pmc_watch_number_arming(
+		event, __this_cpu_inc_return(pmc_watch_cpus.overflows));
 	if (likely(event->hw.interrupts != PMC_PERF_THROTTLED)) {
 		event->hw.interrupts = 0;
 		if (likely(event->attr.exclude_kernel ||
@@ -201,7 +217,6 @@ int pmc_shared_watch(struct pmc *pmc)
 
 	if (err)
 		return err;
-	pmc->kernel_limit_ns = &pmc_kernel_limit_ns;
 	mod_delayed_work(pmc_free_workqueue, &pmc_watch_work, 0);
 	flush_delayed_work(&pmc_watch_work);
 	return 0;

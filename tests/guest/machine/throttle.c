@@ -2,7 +2,7 @@
 /*
  * A period that would starve the machine is throttled, and the rings say by how
  * much. No counter is stopped for that, in shared mode either.
- * lab: icount icount-shared
+ * lab: icount icount-shared icount-shared-amd
  */
 #include <sched.h>
 #include <time.h>
@@ -38,10 +38,7 @@ static void check_starved(uint32_t handle, struct hwpmc_allocate request)
 	CHECK(seen.skipped > 0);
 	CHECK(seen.samples >= 25);
 	CHECK_EQUAL(seen.weight, (seen.samples + seen.skipped) * request.value);
-	/* Shared mode's first sample can weigh events from before the start. */
-	CHECK_BETWEEN(seen.weight, count * 9 / 10,
-		      count + request.value +
-			      !check_expect_direct() * count / 100);
+	CHECK_BETWEEN(seen.weight, count * 9 / 10, count + request.value);
 	if (request.class_id != HWPMC_CLASS_SOFT)
 		CHECK(count >= 100 * MILLION);
 	CHECK(kernel_stops ? seen.stopped_ns > 0 : !seen.stopped_ns);

@@ -54,10 +54,8 @@ static void sample_everywhere(uint32_t mode, uint32_t levels)
 		struct hwpmc_status status = dev_status(handle);
 		long long events = dev_read(handle);
 
-		/* Shared mode's first sample weighs from before the start. */
 		CHECK_BETWEEN(status.overflows + status.skipped, 0,
-			      events / SHORTEST + 1 +
-				      books.strays * events / SHORTEST / 100);
+			      events / SHORTEST + 1);
 		/* Our own throttling stops no counter. */
 		if (!status.throttled_ns)
 			CHECK(events >= stints / cpus * STINT);
