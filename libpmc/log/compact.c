@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "cursor.h"
+
 #define INDEX_BITS   17
 #define INDEX_BYTES  (sizeof(uint32_t) << INDEX_BITS)
 #define STACK_BYTES  (sizeof(uint64_t) * PMCLOG_STACK_WORDS)
@@ -189,58 +191,37 @@ int pmclog_compact_pack(struct pmclog_compact *state,
 	return 0;
 }
 
-struct cursor {
-	const uint8_t *at;
-	const uint8_t *end;
-	bool failed;
-};
-
-static inline uint64_t get(struct cursor *in)
+static inline uint64_t get_step(struct pmc_cursor *in, uint64_t from)
 {
-	uint64_t number = 0;
-
-	for (unsigned int shift = 0; shift < 64 && in->at < in->end;
-	     shift += 7) {
-		uint8_t byte = *in->at++;
-
-		number |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return number;
-	}
-	in->failed = true;
-	return 0;
-}
-
-static inline uint64_t get_step(struct cursor *in, uint64_t from)
-{
-	uint64_t number = get(in);
+	uint64_t number = pmc_cursor_uleb(in);
 
 	return from + (number >> 1 ^ -(number & 1));
 }
 
-static void get_changes(struct cursor *in, uint8_t has,
+static void get_changes(struct pmc_cursor *in, uint8_t has,
 			struct pmclog_context *last)
 {
 	if (has & PMCLOG_HAS_HANDLE)
-		last->handle = get(in);
+		last->handle = pmc_cursor_uleb(in);
 	if (has & PMCLOG_HAS_TASK) {
-		last->pid = get(in);
+		last->pid = pmc_cursor_uleb(in);
 		last->tid = get_step(in, last->pid);
 	}
 	if (has & PMCLOG_HAS_FLAGS)
-		last->flags = get(in);
+		last->flags = pmc_cursor_uleb(in);
 	if (has & PMCLOG_HAS_WEIGHT)
-		last->weight = get(in);
+		last->weight = pmc_cursor_uleb(in);
 	if (has & PMCLOG_HAS_KERNEL)
-		last->nr_kernel = get(in);
+		last->nr_kernel = pmc_cursor_uleb(in);
 }
 
-static bool get_new_stack(struct pmclog_compact *state, struct cursor *in,
+static bool get_new_stack(struct pmclog_compact *state, struct pmc_cursor *in,
 			  struct pmclog_context *last)
 {
 	const uint64_t *old = &state->stacks[last->stack];
 	uint64_t *stack = &state->stacks[state->nr_words];
-	uint64_t shared = get(in), fresh = get(in), from = last->leaf;
+	uint64_t shared = pmc_cursor_uleb(in), fresh = pmc_cursor_uleb(in),
+		 from = last->leaf;
 
 	if (shared > old[0] || fresh >= HWPMC_DEPTH_MAX - shared ||
 	    !has_room(state, shared + fresh))
@@ -255,10 +236,10 @@ static bool get_new_stack(struct pmclog_compact *state, struct cursor *in,
 }
 
 /* A damaged position may fall inside a stack, where any word can stand. */
-static bool get_old_stack(const struct pmclog_compact *state, struct cursor *in,
-			  struct pmclog_context *last)
+static bool get_old_stack(const struct pmclog_compact *state,
+			  struct pmc_cursor *in, struct pmclog_context *last)
 {
-	uint64_t position = get(in);
+	uint64_t position = pmc_cursor_uleb(in);
 
 	if (position >= state->nr_words ||
 	    state->stacks[position] >= HWPMC_DEPTH_MAX ||
@@ -272,8 +253,9 @@ int pmclog_compact_unpack(struct pmclog_compact *state, const void *record,
 			  size_t length, struct pmclog_full_sample *full)
 {
 	const uint8_t *bytes = record, has = bytes[sizeof(uint32_t)];
-	struct cursor in = { bytes + sizeof(uint32_t) + 1, bytes + length, 0 };
-	uint32_t cpu = get(&in);
+	struct pmc_cursor in = { bytes + sizeof(uint32_t) + 1, bytes + length,
+				 0 };
+	uint32_t cpu = pmc_cursor_uleb(&in);
 	struct pmclog_context *last = &state->contexts[cpu % PMCLOG_CONTEXTS];
 	const uint64_t *stack;
 	size_t nr_frames;

@@ -20,7 +20,7 @@
 #define FORMAT_MASK 0x0f
 
 static uint64_t read_number(const struct stat_cfi_section *section,
-			    struct stat_cursor *in, uint8_t encoding)
+			    struct pmc_cursor *in, uint8_t encoding)
 {
 	bool is_signed = encoding & DW_EH_PE_signed;
 	size_t width;
@@ -30,7 +30,7 @@ static uint64_t read_number(const struct stat_cfi_section *section,
 		width = section->ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
 		break;
 	case DW_EH_PE_uleb128:
-		return stat_cursor_leb(in, is_signed);
+		return pmc_cursor_leb(in, is_signed);
 	case DW_EH_PE_udata2:
 		width = 2;
 		break;
@@ -44,12 +44,12 @@ static uint64_t read_number(const struct stat_cfi_section *section,
 		in->failed = true;
 		return 0;
 	}
-	return stat_sign_extend(stat_cursor_fixed(in, width),
-				is_signed ? 8 * width : 64);
+	return pmc_sign_extend(pmc_cursor_fixed(in, width),
+			       is_signed ? 8 * width : 64);
 }
 
 uint64_t stat_cfi_address(const struct stat_cfi_section *section,
-			  struct stat_cursor *in, uint8_t encoding)
+			  struct pmc_cursor *in, uint8_t encoding)
 {
 	uint64_t base = 0;
 
@@ -61,13 +61,13 @@ uint64_t stat_cfi_address(const struct stat_cfi_section *section,
 	return base + read_number(section, in, encoding);
 }
 
-static struct stat_cursor cursor_at(const struct stat_cfi_section *section,
-				    uint64_t offset)
+static struct pmc_cursor cursor_at(const struct stat_cfi_section *section,
+				   uint64_t offset)
 {
 	const uint8_t *bytes = section->data.d_buf;
-	struct stat_cursor in = { bytes, bytes + section->data.d_size, false };
+	struct pmc_cursor in = { bytes, bytes + section->data.d_size, false };
 
-	stat_cursor_take(&in, offset);
+	pmc_cursor_take(&in, offset);
 	return in;
 }
 
@@ -75,10 +75,10 @@ static struct stat_cursor cursor_at(const struct stat_cfi_section *section,
 static uint64_t length_at(const struct stat_cfi_section *section,
 			  uint64_t offset)
 {
-	struct stat_cursor in = cursor_at(section, offset);
-	uint64_t length = stat_cursor_fixed(&in, 4);
+	struct pmc_cursor in = cursor_at(section, offset);
+	uint64_t length = pmc_cursor_fixed(&in, 4);
 
-	return length == UINT32_MAX ? stat_cursor_fixed(&in, 8) : length;
+	return length == UINT32_MAX ? pmc_cursor_fixed(&in, 8) : length;
 }
 
 /* How its entries give their start and length. */
@@ -86,8 +86,8 @@ static uint8_t encoding_of(const struct stat_cfi_section *section,
 			   const Dwarf_CIE *cie)
 {
 	const char *letter = cie->augmentation;
-	struct stat_cursor in = { cie->augmentation_data,
-				  cie->initial_instructions, false };
+	struct pmc_cursor in = { cie->augmentation_data,
+				 cie->initial_instructions, false };
 
 	if (!strchr(letter, 'R'))
 		return DW_EH_PE_absptr;
@@ -95,9 +95,9 @@ static uint8_t encoding_of(const struct stat_cfi_section *section,
 		return DW_EH_PE_omit;
 	for (; *letter != 'R'; letter++) {
 		if (*letter == 'L')
-			stat_cursor_take(&in, 1);
+			pmc_cursor_take(&in, 1);
 		else if (*letter == 'P')
-			read_number(section, &in, stat_cursor_fixed(&in, 1));
+			read_number(section, &in, pmc_cursor_fixed(&in, 1));
 		else if (!strchr("zSBG", *letter))
 			return DW_EH_PE_omit;
 	}
@@ -114,7 +114,7 @@ static int read_entry(const struct stat_cfi_section *section, uint64_t offset,
 static bool read_fde(const struct stat_cfi_section *section,
 		     const Dwarf_FDE *entry, struct stat_fde *fde)
 {
-	struct stat_cursor in = { entry->start, entry->end, false };
+	struct pmc_cursor in = { entry->start, entry->end, false };
 	Dwarf_CFI_Entry common;
 	Dwarf_Off unused;
 
@@ -130,9 +130,9 @@ static bool read_fde(const struct stat_cfi_section *section,
 	fde->encoding = encoding_of(section, &fde->cie);
 	fde->start = stat_cfi_address(section, &in, fde->encoding);
 	fde->end = fde->start + read_number(section, &in, fde->encoding);
-	stat_cursor_take(&in, fde->cie.augmentation[0] == 'z' ?
-				      stat_cursor_uleb(&in) :
-				      fde->cie.fde_augmentation_data_size);
+	pmc_cursor_take(&in, fde->cie.augmentation[0] == 'z' ?
+				     pmc_cursor_uleb(&in) :
+				     fde->cie.fde_augmentation_data_size);
 	fde->instructions = in;
 	/* A linker leaves the entry of a discarded function at 0. */
 	return !in.failed && fde->start && fde->start < fde->end;
@@ -198,7 +198,7 @@ static int read_loaded(struct stat_cfi_section *section, Elf *elf,
 static int read_by_segment(struct stat_cfi_section *section, Elf *elf)
 {
 	struct stat_cfi_section index = { 0 };
-	struct stat_cursor in;
+	struct pmc_cursor in;
 	GElf_Phdr header;
 	uint64_t address;
 	uint8_t encoding;
@@ -211,8 +211,8 @@ static int read_by_segment(struct stat_cfi_section *section, Elf *elf)
 	if (read_loaded(&index, elf, header.p_vaddr, 4 + sizeof(address)))
 		return -1;
 	in = cursor_at(&index, 1);
-	encoding = stat_cursor_fixed(&in, 1);
-	stat_cursor_take(&in, 2);
+	encoding = pmc_cursor_fixed(&in, 1);
+	pmc_cursor_take(&in, 2);
 	address = stat_cfi_address(&index, &in, encoding);
 	section->is_unbounded = true;
 	return in.failed ?

@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "../base/cursor.h"
+#include "../../cursor.h"
 #include "elffile.h"
 
 /* Its bytes are in the ELF file's memory. All zero is empty. */
@@ -25,7 +25,7 @@ struct stat_fde {
 	uint64_t cie_offset;
 	Dwarf_CIE cie;
 	uint8_t encoding; /* of addresses */
-	struct stat_cursor instructions;
+	struct pmc_cursor instructions;
 };
 
 /* Both fail if the file has the section, but it cannot be read. */
@@ -39,6 +39,6 @@ bool stat_fde_next(const struct stat_cfi_section *section, uint64_t *offset,
 
 /* Reads an address from the section's bytes. encoding is a DW_EH_PE_*. */
 uint64_t stat_cfi_address(const struct stat_cfi_section *section,
-			  struct stat_cursor *in, uint8_t encoding);
+			  struct pmc_cursor *in, uint8_t encoding);
 
 #endif /* STAT_EHFRAME_H */

@@ -30,20 +30,20 @@ static void restore_place(struct stat_cfi_program *program, uint64_t reg)
 }
 
 /* Only the operations that some rule has a use for. */
-static Dwarf_Op read_op(struct stat_cursor *in)
+static Dwarf_Op read_op(struct pmc_cursor *in)
 {
-	Dwarf_Op op = { .atom = stat_cursor_fixed(in, 1) };
+	Dwarf_Op op = { .atom = pmc_cursor_fixed(in, 1) };
 
 	switch (op.atom) {
 	case DW_OP_breg0 ... DW_OP_breg31:
-		op.number = stat_cursor_sleb(in);
+		op.number = pmc_cursor_sleb(in);
 		break;
 	case DW_OP_bregx:
-		op.number = stat_cursor_uleb(in);
-		op.number2 = stat_cursor_sleb(in);
+		op.number = pmc_cursor_uleb(in);
+		op.number2 = pmc_cursor_sleb(in);
 		break;
 	case DW_OP_plus_uconst:
-		op.number = stat_cursor_uleb(in);
+		op.number = pmc_cursor_uleb(in);
 		break;
 	case DW_OP_lit0 ... DW_OP_lit31:
 	case DW_OP_and:
@@ -58,12 +58,12 @@ static Dwarf_Op read_op(struct stat_cursor *in)
 	return op;
 }
 
-static struct stat_cursor take_block(struct stat_cursor *in)
+static struct pmc_cursor take_block(struct pmc_cursor *in)
 {
-	return stat_cursor_take(in, stat_cursor_uleb(in));
+	return pmc_cursor_take(in, pmc_cursor_uleb(in));
 }
 
-static void set_cfa_expression(struct stat_cfi_row *row, struct stat_cursor in)
+static void set_cfa_expression(struct stat_cfi_row *row, struct pmc_cursor in)
 {
 	row->nr_cfa_ops = 0;
 	while (in.at < in.end && row->nr_cfa_ops < STAT_CFI_CFA_OPS)
@@ -73,7 +73,7 @@ static void set_cfa_expression(struct stat_cfi_row *row, struct stat_cursor in)
 }
 
 static void set_place_expression(struct stat_cfi_program *program, uint64_t reg,
-				 struct stat_cursor in)
+				 struct pmc_cursor in)
 {
 	Dwarf_Op op = read_op(&in);
 	bool is_single = !in.failed && in.at == in.end;
@@ -89,29 +89,29 @@ static void set_place_expression(struct stat_cfi_program *program, uint64_t reg,
 
 /* The instructions whose first operand is the register that they describe. */
 static bool run_place(struct stat_cfi_program *program, uint8_t code,
-		      struct stat_cursor *in)
+		      struct pmc_cursor *in)
 {
 	uint64_t factor = program->fde.cie.data_alignment_factor;
-	uint64_t reg = stat_cursor_uleb(in), number;
+	uint64_t reg = pmc_cursor_uleb(in), number;
 
 	switch (code) {
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
-		number = stat_cursor_leb(in, code == DW_CFA_offset_extended_sf);
+		number = pmc_cursor_leb(in, code == DW_CFA_offset_extended_sf);
 		set_place(program, reg, STAT_PLACE_NEAR_CFA, number * factor);
 		return true;
 	case DW_CFA_GNU_negative_offset_extended:
 		set_place(program, reg, STAT_PLACE_NEAR_CFA,
-			  -stat_cursor_uleb(in) * factor);
+			  -pmc_cursor_uleb(in) * factor);
 		return true;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
-		number = stat_cursor_leb(in, code == DW_CFA_val_offset_sf);
+		number = pmc_cursor_leb(in, code == DW_CFA_val_offset_sf);
 		set_place(program, reg,
 			  number ? STAT_PLACE_OTHER : STAT_PLACE_IS_CFA, 0);
 		return true;
 	case DW_CFA_register:
-		number = stat_cursor_uleb(in);
+		number = pmc_cursor_uleb(in);
 		set_place(program, reg,
 			  number < STAT_CFI_REGISTERS ? STAT_PLACE_IN_REGISTER :
 							STAT_PLACE_OTHER,
@@ -139,7 +139,7 @@ static bool run_place(struct stat_cfi_program *program, uint8_t code,
 }
 
 static bool run_cfa(struct stat_cfi_program *program, uint8_t code,
-		    struct stat_cursor *in)
+		    struct pmc_cursor *in)
 {
 	uint64_t factor = program->fde.cie.data_alignment_factor;
 	struct stat_cfi_row *row = &program->row;
@@ -148,14 +148,14 @@ static bool run_cfa(struct stat_cfi_program *program, uint8_t code,
 	if (code == DW_CFA_def_cfa || code == DW_CFA_def_cfa_sf) {
 		row->nr_cfa_ops = 1;
 		cfa->atom = DW_OP_bregx;
-		cfa->number = stat_cursor_uleb(in);
+		cfa->number = pmc_cursor_uleb(in);
 	}
 	if (code == DW_CFA_def_cfa_register)
-		cfa->number = stat_cursor_uleb(in);
+		cfa->number = pmc_cursor_uleb(in);
 	else if (code == DW_CFA_def_cfa || code == DW_CFA_def_cfa_offset)
-		cfa->number2 = stat_cursor_uleb(in);
+		cfa->number2 = pmc_cursor_uleb(in);
 	else
-		cfa->number2 = stat_cursor_sleb(in) * factor;
+		cfa->number2 = pmc_cursor_sleb(in) * factor;
 	/* An expression has no register or offset to change. */
 	return row->nr_cfa_ops == 1 && cfa->atom == DW_OP_bregx;
 }
@@ -179,27 +179,27 @@ static bool move_to(struct stat_cfi_program *program, uint64_t address)
 	return true;
 }
 
-static bool run_one(struct stat_cfi_program *program, struct stat_cursor *in)
+static bool run_one(struct stat_cfi_program *program, struct pmc_cursor *in)
 {
 	uint64_t factor = program->fde.cie.data_alignment_factor;
-	uint8_t code = stat_cursor_fixed(in, 1);
+	uint8_t code = pmc_cursor_fixed(in, 1);
 
 	switch (code & ~OPERAND_MASK ?: code) {
 	case DW_CFA_advance_loc:
 		return advance(program, code & OPERAND_MASK);
 	case DW_CFA_advance_loc1:
-		return advance(program, stat_cursor_fixed(in, 1));
+		return advance(program, pmc_cursor_fixed(in, 1));
 	case DW_CFA_advance_loc2:
-		return advance(program, stat_cursor_fixed(in, 2));
+		return advance(program, pmc_cursor_fixed(in, 2));
 	case DW_CFA_advance_loc4:
-		return advance(program, stat_cursor_fixed(in, 4));
+		return advance(program, pmc_cursor_fixed(in, 4));
 	case DW_CFA_set_loc:
 		return move_to(program,
 			       stat_cfi_address(program->section, in,
 						program->fde.encoding));
 	case DW_CFA_offset:
 		set_place(program, code & OPERAND_MASK, STAT_PLACE_NEAR_CFA,
-			  stat_cursor_uleb(in) * factor);
+			  pmc_cursor_uleb(in) * factor);
 		return true;
 	case DW_CFA_restore:
 		restore_place(program, code & OPERAND_MASK);
@@ -224,7 +224,7 @@ static bool run_one(struct stat_cfi_program *program, struct stat_cursor *in)
 		program->row = program->remembered[--program->nr_remembered];
 		return true;
 	case DW_CFA_GNU_args_size:
-		stat_cursor_uleb(in);
+		pmc_cursor_uleb(in);
 		return true;
 	case DW_CFA_nop:
 	/* The walker strips the signature from every return address. */
@@ -236,7 +236,7 @@ static bool run_one(struct stat_cfi_program *program, struct stat_cursor *in)
 }
 
 /* Runs instructions until the row reaches past an address, or they end. */
-static void run_until(struct stat_cfi_program *program, struct stat_cursor *in,
+static void run_until(struct stat_cfi_program *program, struct pmc_cursor *in,
 		      uint64_t address)
 {
 	while (program->end <= address && in->at < in->end) {
@@ -253,9 +253,8 @@ void stat_cfi_begin(struct stat_cfi_program *program,
 		    const struct stat_cfi_section *section,
 		    const struct stat_fde *fde, unsigned int stack_pointer)
 {
-	struct stat_cursor common = { fde->cie.initial_instructions,
-				      fde->cie.initial_instructions_end,
-				      false };
+	struct pmc_cursor common = { fde->cie.initial_instructions,
+				     fde->cie.initial_instructions_end, false };
 
 	program->section = section;
 	program->fde = *fde;

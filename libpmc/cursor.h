@@ -1,37 +1,37 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads DWARF's numbers from untrusted little-endian bytes. */
-#ifndef STAT_CURSOR_H
-#define STAT_CURSOR_H
+/* Reads the numbers of DWARF and of compact samples from untrusted little-endian bytes. */
+#ifndef PMC_CURSOR_H
+#define PMC_CURSOR_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* A read past the end gives zero and sets failed, so callers test once. */
-struct stat_cursor {
+struct pmc_cursor {
 	const uint8_t *at;
 	const uint8_t *end;
 	bool failed;
 };
 
 /* Passes over some bytes, and returns a cursor for them. */
-static inline struct stat_cursor stat_cursor_take(struct stat_cursor *in,
-						  uint64_t bytes)
+static inline struct pmc_cursor pmc_cursor_take(struct pmc_cursor *in,
+						uint64_t bytes)
 {
 	const uint8_t *start = in->at;
 
 	if (bytes > (size_t)(in->end - in->at)) {
 		in->failed = true;
 		in->at = in->end;
-		return (struct stat_cursor){ in->end, in->end, true };
+		return (struct pmc_cursor){ in->end, in->end, true };
 	}
 	in->at += bytes;
-	return (struct stat_cursor){ start, in->at, false };
+	return (struct pmc_cursor){ start, in->at, false };
 }
 
-static inline uint64_t stat_cursor_fixed(struct stat_cursor *in, size_t bytes)
+static inline uint64_t pmc_cursor_fixed(struct pmc_cursor *in, size_t bytes)
 {
-	struct stat_cursor field = stat_cursor_take(in, bytes);
+	struct pmc_cursor field = pmc_cursor_take(in, bytes);
 	uint64_t number = 0;
 
 	while (field.end > field.at)
@@ -39,14 +39,14 @@ static inline uint64_t stat_cursor_fixed(struct stat_cursor *in, size_t bytes)
 	return number;
 }
 
-static inline uint64_t stat_sign_extend(uint64_t number, unsigned int bits)
+static inline uint64_t pmc_sign_extend(uint64_t number, unsigned int bits)
 {
 	uint64_t sign = bits < 64 ? UINT64_C(1) << (bits - 1) : 0;
 
 	return (number ^ sign) - sign;
 }
 
-static inline uint64_t stat_cursor_leb(struct stat_cursor *in, bool is_signed)
+static inline uint64_t pmc_cursor_leb(struct pmc_cursor *in, bool is_signed)
 {
 	uint64_t number = 0;
 
@@ -56,22 +56,22 @@ static inline uint64_t stat_cursor_leb(struct stat_cursor *in, bool is_signed)
 
 		number |= (uint64_t)(byte & 0x7f) << shift;
 		if (byte < 0x80)
-			return is_signed ? stat_sign_extend(number, shift + 7) :
+			return is_signed ? pmc_sign_extend(number, shift + 7) :
 					   number;
 	}
 	in->failed = true;
 	return 0;
 }
 
-static inline uint64_t stat_cursor_uleb(struct stat_cursor *in)
+static inline uint64_t pmc_cursor_uleb(struct pmc_cursor *in)
 {
-	return stat_cursor_leb(in, false);
+	return pmc_cursor_leb(in, false);
 }
 
 /* In two's complement, so that arithmetic on it wraps rather than overflows. */
-static inline uint64_t stat_cursor_sleb(struct stat_cursor *in)
+static inline uint64_t pmc_cursor_sleb(struct pmc_cursor *in)
 {
-	return stat_cursor_leb(in, true);
+	return pmc_cursor_leb(in, true);
 }
 
-#endif /* STAT_CURSOR_H */
+#endif /* PMC_CURSOR_H */
