@@ -20,6 +20,7 @@
 #define MSR_LAB_SHARED_WRITES 0x4c414302
 
 #define LAB_CPUS_MAX 64
+#define WORKERS_TURN_US 10000
 
 static int msr_fds[LAB_CPUS_MAX], nr_msr_fds;
 
@@ -137,6 +138,11 @@ static struct cost meter_batch(void (*operation)(void), unsigned int rounds)
 	};
 	struct cost cost = { 0 };
 
+	/*
+	 * Real-time tasks keep the kernel's workers waiting, and the scheduler does
+	 * more at each switch while one waits. So those get their turn first.
+	 */
+	usleep(WORKERS_TURN_US);
 	for (int i = 0; i < FIGURES; i++) {
 		if (order[i] == FIGURE_SHARED_WRITES)
 			watch_memory(1);
