@@ -22,7 +22,10 @@ struct watch {
 	uint64_t until_ns;
 };
 
-/* A CPU, process, thread or cgroup, and the PMCs of one group that watch it. */
+/*
+ * A CPU, a cgroup's part of a CPU, a process, a thread or a cgroup, and the PMCs of
+ * one group that watch it.
+ */
 struct target {
 	struct watch watches[MAX_WATCHES];
 	size_t nr_watches;
@@ -39,6 +42,8 @@ static bool outranks(const struct stat_event *a, const struct stat_event *b)
 {
 	if (stat_event_is_system(a) != stat_event_is_system(b))
 		return stat_event_is_system(a);
+	if (stat_event_is_system(a) && !a->cgroup != !b->cgroup)
+		return !a->cgroup;
 	if (!stat_event_is_system(a) && a->descends != b->descends)
 		return a->descends;
 	return a->public.index < b->public.index;
@@ -115,13 +120,20 @@ static bool is_from_freebsd(const struct pmclog_record_allocate *record)
 	       strchr(pmclog_text_of(record, record->spec_offset), '#');
 }
 
+/* What a system PMC watches. */
+static struct target *target_of(struct pmcstat_profile *profile,
+				const struct stat_event *event)
+{
+	struct target_key key = { event->group, event->cgroup, TARGET_CPU,
+				  PMC_ID_TO_CPU(event->public.pmcid) };
+
+	return STAT_SET_GET(&profile->targets, struct target, &key);
+}
+
 int stat_overlap_allocate(struct pmcstat_profile *profile,
 			  struct stat_event *event,
 			  const struct pmclog_record_allocate *record)
 {
-	struct target_key key = { .group = event->group,
-				  .kind = TARGET_CPU,
-				  .id = PMC_ID_TO_CPU(record->pmcid) };
 	struct target *target;
 
 	event->descends = record->flags & PMC_F_DESCENDANTS;
@@ -134,12 +146,27 @@ int stat_overlap_allocate(struct pmcstat_profile *profile,
 		event->group->has_process_pmc = true;
 		return 0;
 	}
-	target = STAT_SET_GET(&profile->targets, struct target, &key);
+	target = target_of(profile, event);
 	if (!target)
 		return -1;
 	profile->may_overlap |= target->nr_watches ||
 				event->group->has_process_pmc;
 	add_watch(target, event, record->record.time_ns);
+	return 0;
+}
+
+/* A system PMC that has a cgroup sees only that part of its CPU. */
+static int set_cgroup(struct pmcstat_profile *profile, struct stat_event *event,
+		      const char *cgroup, uint64_t ns)
+{
+	struct target *before = target_of(profile, event), *after;
+
+	event->cgroup = cgroup;
+	after = target_of(profile, event);
+	if (!before || !after)
+		return -1;
+	end_watch(before, event, ns);
+	add_watch(after, event, ns);
 	return 0;
 }
 
@@ -149,10 +176,12 @@ int stat_overlap_attach(struct pmcstat_profile *profile,
 	struct stat_event *event = stat_event_find(profile, record->handle);
 	uint64_t ns = record->record.time_ns;
 	struct target_key key = { .kind = record->kind };
+	bool ends = HWPMC_RECORD_TYPE(record->record.header) ==
+		    PMCLOG_RECORD_DETACH;
 	struct stat_event *rival;
 	struct target *target;
 
-	if (!event || !event->may_overlap || stat_event_is_system(event))
+	if (!event || !event->may_overlap)
 		return 0;
 	key.group = event->group;
 	if (record->kind != HWPMC_TARGET_CGROUP)
@@ -161,10 +190,13 @@ int stat_overlap_attach(struct pmcstat_profile *profile,
 			   &profile->catalog.strings,
 			   pmclog_text_of(record, record->path_offset))))
 		return -1;
+	if (stat_event_is_system(event))
+		return set_cgroup(profile, event, ends ? NULL : key.cgroup, ns);
+	event->cgroup = ends ? NULL : key.cgroup;
 	target = STAT_SET_GET(&profile->targets, struct target, &key);
 	if (!target)
 		return -1;
-	if (HWPMC_RECORD_TYPE(record->record.header) == PMCLOG_RECORD_DETACH) {
+	if (ends) {
 		end_watch(target, event, ns);
 		return 0;
 	}
@@ -193,10 +225,10 @@ void stat_overlap_run(struct pmcstat_profile *profile,
 }
 
 static bool has_rival(const struct pmcstat_profile *profile,
-		      const struct stat_event *event, uint32_t kind, int32_t id,
-		      uint64_t ns)
+		      const struct stat_event *event, const char *cgroup,
+		      uint32_t kind, int32_t id, uint64_t ns)
 {
-	struct target_key key = { event->group, NULL, kind, id };
+	struct target_key key = { event->group, cgroup, kind, id };
 
 	return rival_at(STAT_SET_FIND(&profile->targets, struct target, &key),
 			event, ns, true);
@@ -208,18 +240,24 @@ static bool is_covered(const struct pmcstat_profile *profile,
 {
 	const struct stat_event *twin = event->twin;
 	uint64_t ns = sample->record.time_ns;
+	int32_t cpu = stat_event_is_system(event) ?
+			      PMC_ID_TO_CPU(event->public.pmcid) :
+			      sample->record.cpu;
 
+	if (has_rival(profile, event, NULL, TARGET_CPU, cpu, ns) ||
+	    (event->cgroup &&
+	     has_rival(profile, event, event->cgroup, TARGET_CPU, cpu, ns)))
+		return true;
 	if (stat_event_is_system(event))
-		return has_rival(profile, event, TARGET_CPU,
-				 PMC_ID_TO_CPU(event->public.pmcid), ns);
+		return false;
 	/* No record names the descendants, or a cgroup's threads, as targets. */
 	if (twin && ns <= MIN(twin->detached_ns, twin->released_ns) &&
 	    was_running(twin, event, ns))
 		return true;
-	return has_rival(profile, event, TARGET_CPU, sample->record.cpu, ns) ||
-	       has_rival(profile, event, HWPMC_TARGET_PROCESS, sample->pid,
-			 ns) ||
-	       has_rival(profile, event, HWPMC_TARGET_THREAD, sample->tid, ns);
+	return has_rival(profile, event, NULL, HWPMC_TARGET_PROCESS,
+			 sample->pid, ns) ||
+	       has_rival(profile, event, NULL, HWPMC_TARGET_THREAD, sample->tid,
+			 ns);
 }
 
 bool stat_overlap_drops(struct pmcstat_profile *profile,

@@ -54,6 +54,7 @@ struct stat_event {
 	bool may_overlap;
 	bool descends;
 	bool has_targets;
+	const char *cgroup; /* its target, among the catalog's strings */
 	/* Its latest run, and the one before. Older logs do not tell of runs. */
 	struct stat_run {
 		uint64_t from_ns, until_ns;
@@ -277,9 +278,10 @@ int stat_overlap_allocate(struct pmcstat_profile *profile,
 /* Takes ATTACH and DETACH records. */
 int stat_overlap_attach(struct pmcstat_profile *profile,
 			const struct pmclog_record_attach *record);
-/* Whether the sample is left out, since another PMC has the same events. */
+/* Takes START and STOP records. */
 void stat_overlap_run(struct pmcstat_profile *profile,
 		      const struct pmclog_record_run *record);
+/* Whether the sample is left out, since another PMC has the same events. */
 bool stat_overlap_drops(struct pmcstat_profile *profile,
 			const struct hwpmc_record_sample *sample);
 void stat_overlap_forget(struct pmcstat_profile *profile);
