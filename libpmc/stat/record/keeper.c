@@ -129,7 +129,7 @@ static int open_lent(struct pmc_log *log, const struct hwpmc_record_map *map,
 static enum stat_mapped_state examine(struct stat_keeper *keeper,
 				      struct pmc_log *log,
 				      const struct hwpmc_record_map *map,
-				      struct stat_mapped *file)
+				      struct stat_mapped *file, bool is_elf)
 {
 	bool reachable = !is_vdso(file) && stat_map_is_at_path(map);
 	enum stat_mapped_state state;
@@ -140,7 +140,7 @@ static enum stat_mapped_state examine(struct stat_keeper *keeper,
 	if (reachable ? stat_elf_open(&image, "%s", file->path) :
 			open_lent(log, map, file, &image)) {
 		/* A JIT may keep its code in a file. */
-		if (!file->identity.id_bytes)
+		if (!file->identity.id_bytes && !is_elf)
 			return STAT_MAPPED_NOT_ELF;
 		return has_twin_at_path(file) ? STAT_MAPPED_AT_PATH :
 						STAT_MAPPED_IN_PROCESS;
@@ -180,7 +180,8 @@ static bool is_known(const struct stat_keeper *keeper,
 	/* Of two files with one build id, the larger is the less stripped. */
 	if (file->state == STAT_MAPPED_SAVED || find_copy(keeper, file, &copy))
 		return (uint64_t)file->bytes >= map->file_bytes;
-	if (file->state == STAT_MAPPED_SPOOLED || strcmp(file->path, path))
+	if (file->state == STAT_MAPPED_SPOOLED ||
+	    file->state == STAT_MAPPED_MISSING || strcmp(file->path, path))
 		return false;
 	if (file->state == STAT_MAPPED_AT_PATH && map->build_id_bytes)
 		return (uint64_t)file->bytes >= map->file_bytes;
@@ -224,11 +225,14 @@ struct stat_kept stat_keeper_examine(struct stat_keeper *keeper,
 	file->pid = map->pid;
 	file->address = map->start;
 	if (!is_known(keeper, file, map, path)) {
+		bool is_elf = file->state >= STAT_MAPPED_HELD;
+
 		set_state(keeper, file, STAT_MAPPED_NEW);
 		take_mapping(file, map, path);
 		if (!file->path)
 			return kept;
-		set_state(keeper, file, examine(keeper, log, map, file));
+		set_state(keeper, file,
+			  examine(keeper, log, map, file, is_elf));
 	}
 	kept.identity = file->identity;
 	if (file->state >= STAT_MAPPED_HELD)

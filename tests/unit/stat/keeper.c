@@ -250,6 +250,54 @@ static uint64_t map_here(uint32_t number, const char *logged, void **address)
 		       number, fd);
 }
 
+/* Its copy is overwritten, and two processes end before they can be asked. */
+static void lose_and_find(bool has_id)
+{
+	int fd = fill(open("library", O_RDWR | O_CREAT, 0600), 99, SMALL);
+	void *address = mmap(NULL, SMALL, PROT_READ, MAP_PRIVATE, fd, 0);
+	struct stat_identity identity = identity_of(99);
+	const Elf64_Nhdr no_note = { 0 };
+	struct stat status;
+
+	if (!has_id)
+		assert_int_equal(pwrite(fd, &no_note, sizeof(no_note),
+					offsetof(struct image, note)),
+				 sizeof(no_note));
+	assert_int_equal(fstat(fd, &status), 0);
+	lent_fd = fd;
+	for (int run = 0; run < 3; run++) {
+		int32_t pid = run < 2 ? NO_PID - run : getpid();
+		struct hwpmc_record_map *map = make_map(
+			1, pid, (uintptr_t)address, SMALL, "/in/a/container");
+		struct stat_kept kept;
+
+		map->inode = status.st_ino;
+		map->file_bytes = status.st_size;
+		map->mtime_ns = stat_mtime_ns(&status);
+		map->build_id_bytes = has_id * ID_BYTES;
+		memcpy(map->build_id, identity.id, map->build_id_bytes);
+		kept = stat_keeper_examine(&keeper, NULL, map);
+		assert_int_not_equal(kept.ticket, 0);
+		for (uint32_t i = 0; i < 10; i++)
+			map_gone(i, 600 * KIB, 0);
+		stat_keeper_save(&keeper, kept.ticket, pid, (uintptr_t)address);
+		assert_int_equal(stat_cache_has(&kept.identity, 1, false),
+				 run == 2);
+	}
+}
+
+static void a_lost_image_is_taken_from_a_later_process(void **state)
+{
+	(void)state;
+	lose_and_find(true);
+}
+
+static void so_is_one_without_a_build_id(void **state)
+{
+	(void)state;
+	lose_and_find(false);
+}
+
 static void the_last_of_100000_images_fares_as_the_first(void **state)
 {
 	const struct rlimit few = { 200, 200 };
@@ -308,6 +356,8 @@ int main(void)
 		TEST(the_longest_unused_images_are_dropped),
 		TEST(an_image_over_the_limit_is_told),
 		TEST(an_overwritten_copy_is_never_saved),
+		TEST(a_lost_image_is_taken_from_a_later_process),
+		TEST(so_is_one_without_a_build_id),
 		TEST(a_file_deleted_after_its_mapping_is_saved),
 		TEST(the_last_of_100000_images_fares_as_the_first),
 	};
