@@ -18,7 +18,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HELD_MAX 128
+#include "../base/clock.h"
+
+#define HELD_MAX	128
+#define USE_INTERVAL_NS NS_PER_SECOND
 
 static bool is_vdso(const struct stat_mapped *file)
 {
@@ -286,7 +289,19 @@ static void save(struct stat_keeper *keeper, struct stat_mapped *file)
 			note_failure(keeper, file, file->spool_error);
 		file->spool_error = 0;
 	}
+	file->used_ns = stat_now_ns();
 	set_state(keeper, file, state);
+}
+
+/* Otherwise the cache would drop a busy image for those that were saved later. */
+static void note_use(struct stat_mapped *file)
+{
+	uint64_t now_ns = stat_now_ns();
+
+	if (now_ns - file->used_ns < USE_INTERVAL_NS)
+		return;
+	file->used_ns = now_ns;
+	stat_cache_has(&file->identity, file->bytes, true);
 }
 
 void stat_keeper_save(struct stat_keeper *keeper, uint64_t ticket, int32_t pid,
@@ -296,6 +311,8 @@ void stat_keeper_save(struct stat_keeper *keeper, uint64_t ticket, int32_t pid,
 		stat_mapped_find(&keeper->files, ticket) ?:
 			stat_mapped_add(&keeper->files, ticket);
 
+	if (file && file->state == STAT_MAPPED_SAVED)
+		note_use(file);
 	if (!file || file->state >= STAT_MAPPED_SAVED ||
 	    (file->state == STAT_MAPPED_MISSING && file->pid == pid))
 		return;

@@ -36,6 +36,7 @@ struct stat_mapped {
 	int fd; /* while HELD */
 	uint64_t spool_position; /* while SPOOLED */
 	int spool_error; /* why it is not */
+	uint64_t used_ns; /* while SAVED: when the cache last noted a use */
 };
 
 /*

@@ -209,6 +209,21 @@ static void the_longest_unused_images_are_dropped(void **state)
 		assert_true(is_cached(i));
 }
 
+static void each_sample_of_an_image_is_a_use(void **state)
+{
+	uint64_t hot = map_gone(0, 600 * KIB, 0);
+
+	(void)state;
+	for (uint32_t i = 1; i < 20; i++) {
+		sample_gone(hot);
+		sample_gone(map_gone(i, 600 * KIB, 0));
+		/* A use is noted once a second at most. */
+		usleep(i == 10 ? 1100000 : 11000);
+	}
+	assert_false(is_cached(1));
+	assert_true(is_cached(0));
+}
+
 static void an_image_over_the_limit_is_told(void **state)
 {
 	const struct stat_teller teller = { keep_problem, NULL };
@@ -354,6 +369,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(only_sampled_images_are_kept),
 		TEST(the_longest_unused_images_are_dropped),
+		TEST(each_sample_of_an_image_is_a_use),
 		TEST(an_image_over_the_limit_is_told),
 		TEST(an_overwritten_copy_is_never_saved),
 		TEST(a_lost_image_is_taken_from_a_later_process),
