@@ -54,6 +54,9 @@ done <<'END'
 65|junk|pmc filter junk new
 65|junk|pmc filter -j junk old
 65|junk|pmc filter -j -p 1 junk old
+71|temporary file|TMPDIR=absent pmc filter --format freebsd log old
+74|too large|ulimit -f 1 && pmc filter --format freebsd log old
+74|too large|ulimit -f 1 && pmc filter -j -p 100 log old
 64|two outputs|pmcstat -R log -G new -F ./new
 64|two outputs|pmcstat -R log -G new -F sub/../new
 64|two outputs|pmcstat -R log -G new -F self/self/new

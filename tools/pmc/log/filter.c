@@ -124,13 +124,6 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 	clash_check_output(filter->out);
 }
 
-/* The input has proved to be a log, so an old file may go. */
-static void start_output(struct output *output)
-{
-	output_must(output_create(output));
-	output_must(output_commit(output));
-}
-
 /* record is the log's first, read before fd was made. Returns the status. */
 static int sift(struct filter *filter, struct logfile *log,
 		const struct hwpmc_record *record, int fd, const char *name)
@@ -156,22 +149,30 @@ static int sift(struct filter *filter, struct logfile *log,
 	return status;
 }
 
-/* FreeBSD's format needs the sums of the weights before its first sample. */
+/* An old file stays until the first record is about to be written. */
 static int copy(struct filter *filter, struct logfile *log,
-		const struct hwpmc_record *first, int fd, const char *name)
+		const struct hwpmc_record *first)
 {
+	struct output *output = &filter->output;
 	const char *folder;
 	int scratch, status, error;
 
-	if (filter->format == PMCLOG_FORMAT_LINUX)
-		return sift(filter, log, first, fd, name);
+	output_must(output_create(output));
+	if (filter->format == PMCLOG_FORMAT_LINUX) {
+		output_must(output_commit(output));
+		return sift(filter, log, first, output->fd, output->path);
+	}
+	/* FreeBSD's format needs the sums of the weights before its first sample. */
 	scratch = stream_create_scratch(&folder);
 	status = sift(filter, log, first, dup(scratch), folder);
-	error = filter->sieve.error ? 0 : resample_log(scratch, fd);
+	if (filter->sieve.error)
+		return status;
+	output_must(output_commit(output));
+	error = resample_log(scratch, output->fd);
 	close(scratch);
-	if (close(fd) && !error)
+	if (close(output->fd) && !error)
 		error = errno;
-	return error ? stream_write_failed(name, error) : status;
+	return error ? stream_write_failed(output->path, error) : status;
 }
 
 static int print_json(struct logfile *log, struct output *output)
@@ -182,7 +183,8 @@ static int print_json(struct logfile *log, struct output *output)
 
 	logfile_require_log(log);
 	logfile_spare(log, output);
-	start_output(output);
+	output_must(output_create(output));
+	output_must(output_commit(output));
 	out = output->stream;
 	for (; more && !ferror(out); more = logfile_read(log, &event))
 		json_print_event(out, &event);
@@ -196,8 +198,10 @@ static int copy_as_json(struct filter *filter, struct logfile *log,
 {
 	const char *folder;
 	int fd = stream_create_scratch(&folder);
-	int status = copy(filter, log, first, dup(fd), folder);
+	int status = sift(filter, log, first, dup(fd), folder);
 
+	if (filter->sieve.error)
+		return status;
 	lseek(fd, 0, SEEK_SET);
 	logfile_adopt(log, fd, folder);
 	return print_json(log, &filter->output) ?: status;
@@ -225,8 +229,7 @@ static int run(int argc, char **argv)
 	logfile_spare(&log, &filter.output);
 	if (filter.json)
 		return copy_as_json(&filter, &log, first);
-	start_output(&filter.output);
-	return copy(&filter, &log, first, filter.output.fd, filter.out);
+	return copy(&filter, &log, first);
 }
 
 PLUGIN_EXPORT const struct subcommand pmc_filter = { run };
