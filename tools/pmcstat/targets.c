@@ -156,8 +156,10 @@ void targets_attach(struct targets *targets, const struct options *options,
 		error = attach_all(counters, pmc_attach_thread,
 				   options->tids[i]);
 	/* Beside --tid or --cgroup, the command only sets the run's length. */
-	if (command && !options->nr_tids)
+	if (command && !options->nr_tids) {
+		add_target(targets, command, options->nr_targets);
 		error = attach_all(counters, pmc_attach_command, command);
+	}
 	if (error)
 		cannot_attach(error);
 }

@@ -7,7 +7,7 @@
 
 struct target {
 	pid_t pid;
-	size_t option; /* which -t gave it */
+	size_t option; /* which -t gave it; one past the last for the command */
 };
 
 struct targets {

@@ -49,3 +49,13 @@ expect_loops "a cgroup" "$(column rows 1)" 1
 pmcstat -o rows --cgroup /tools.$$ -s instructions,usr sh -c "$join"
 expect_loops "a cgroup on each CPU" $(($(column rows 1) + $(column rows 2))) 1
 rmdir $group
+
+# A child that the command starts during --delay is missed like any other.
+background pmcstat -o rows -p instructions --delay 1000 -l 0.3 \
+	sh -c "'$busy' 0 & echo \$! >child; wait" 2>err
+wait_until test -s child
+jobs_started="$jobs_started $(cat child)"
+wait_until is_waiting $job
+kill -USR2 $job
+wait $job
+expect_match err ' 1 child process ran unmeasured'
