@@ -6,6 +6,23 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
+/* The log has a START for each of these members, though the request failed. */
+static void withdraw_starts(const struct pmc_member *members, size_t count)
+{
+	int error = errno;
+
+	for (size_t i = 0; i < count; i++) {
+		struct hwpmc_status status = { .size = sizeof(status) };
+		const struct pmc_counter *counter =
+			pmc_counter_find_own(members[i].id);
+
+		if (!pmc_counter_status(counter, &status) &&
+		    status.state != HWPMC_STATE_RUNNING)
+			pmc_announce_run(counter, PMCLOG_RECORD_STOP);
+	}
+	errno = error;
+}
+
 /* Fills in the module's view of the members, and gets each ready for the action. */
 static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
 		   struct hwpmc_member *handles, size_t count)
@@ -17,6 +34,8 @@ static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
 		if (!counter || (action == HWPMC_GROUP_START &&
 				 pmc_counter_prepare_start(counter))) {
 			members[i].error = errno;
+			if (action == HWPMC_GROUP_START)
+				withdraw_starts(members, i);
 			return -1;
 		}
 		handles[i].handle = counter->allocation.handle;
@@ -83,11 +102,14 @@ static int ask(struct hwpmc_group *request, struct pmc_member *members,
 	request->size = sizeof(*request);
 	request->members = (uintptr_t)handles;
 	request->failed = count;
-	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, request))
+	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, request)) {
+		if (request->action == HWPMC_GROUP_START)
+			withdraw_starts(members, count);
 		return request->failed < count ?
 			       fail_member(request->action, members,
 					   request->failed) :
 			       pmc_fail_ioctl("use the group of PMCs");
+	}
 	if (time_ns)
 		*time_ns = request->time_ns;
 	if (request->action == HWPMC_GROUP_STOP)

@@ -4,6 +4,7 @@
  * stop, from threads that inherited their counters either.
  * lab: once
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -139,6 +140,28 @@ static void library(void)
 	CHECK_BETWEEN(stop_ns - start_ns, 100 * MILLISECOND, 500 * MILLISECOND);
 }
 
+/* A sampler whose group failed to start does not hide the samples of its twin. */
+static void failed_start_in_log(void)
+{
+	int fd = open("log", O_WRONLY | O_CREAT, 0600);
+	struct pmc_member members[2];
+	pmc_id_t twin;
+
+	CHECK_OK(pmc_configure_logfile(fd));
+	CHECK_OK(pmc_allocate("instructions,usr", PMC_MODE_TS, 0, PMC_CPU_ANY,
+			      &members[0].id, 100003));
+	CHECK_OK(pmc_allocate("instructions,usr", PMC_MODE_TS, 0, PMC_CPU_ANY,
+			      &twin, 100003));
+	members[1].id = PMC_ID_INVALID;
+	CHECK(pmc_group_start(members, 2, 0, NULL));
+	CHECK_OK(pmc_start(twin));
+	spin(10 * MILLION);
+	CHECK_OK(pmc_stop(twin));
+	CHECK_OK(pmc_close_logfile());
+	CHECK_OK(pmc_configure_logfile(-1));
+	shell("pmcstat -R log --folded - | awk '{ n += $NF } END { exit n < 90 }'");
+}
+
 int main(void)
 {
 	dev_open();
@@ -146,5 +169,6 @@ int main(void)
 	refusals();
 	no_sample_after_stop();
 	library();
+	failed_start_in_log();
 	return 0;
 }
