@@ -19,7 +19,7 @@
 #define MSR_LAB_ATOMICS	      0x4c414301
 #define MSR_LAB_SHARED_WRITES 0x4c414302
 
-#define LAB_CPUS_MAX 64
+#define LAB_CPUS_MAX	64
 #define WORKERS_TURN_US 10000
 
 static int msr_fds[LAB_CPUS_MAX], nr_msr_fds;

@@ -15,6 +15,8 @@ struct log_calls {
 	/* Configures the log. What reads it live may request the run's end. */
 	struct recording *(*record)(const struct options *options,
 				    struct files *files);
+	/* Whether the log is read, and text written, while it is recorded. */
+	bool (*is_live)(const struct recording *recording);
 	/* Nothing can fail to start now, so the screen may be taken. */
 	void (*running)(struct recording *recording);
 	/* Takes the last samples. Closing then waits for the log's reader. */

@@ -88,7 +88,7 @@ static void set_clock(struct run *run, uint64_t zero_ns)
 }
 
 /* Getting the PMCs ready can take long, and is no part of the run. */
-static void resume(struct run *run)
+static void start(struct run *run)
 {
 	uint64_t limit_ns = run->options->duration_ns,
 		 start_ns = monotonic_ns();
@@ -106,15 +106,24 @@ static void resume(struct run *run)
 	run->start_ns = NEVER;
 }
 
+static void resume(struct run *run)
+{
+	start(run);
+	files_commit(&run->files);
+}
+
+/* A delayed start can still fail, so the old files stay until something is due. */
 static void begin(struct run *run)
 {
 	set_clock(run, monotonic_ns() + run->options->delay_ns);
 	run->start_ns = run->zero_ns;
 	if (!run->options->delay_ns)
-		resume(run);
+		start(run);
 	if (run->command.pid)
 		command_release(&run->command);
-	files_commit(&run->files);
+	if (run->has_begun ||
+	    (run->recording && run->logs->is_live(run->recording)))
+		files_commit(&run->files);
 	if (run->recording)
 		run->logs->running(run->recording);
 }
@@ -123,6 +132,7 @@ static bool print_row(struct run *run, bool last)
 {
 	uint64_t now_ns = counters_read(&run->counters);
 
+	files_commit(&run->files);
 	if (last && run->counters.stopped_ns > run->paused_ns)
 		now_ns = run->counters.stopped_ns;
 	return rows_print(&run->rows,
@@ -221,6 +231,7 @@ static int finish(struct run *run)
 {
 	int status = 0;
 
+	files_commit(&run->files);
 	if (run->recording)
 		run->logs->end(run->recording);
 	/* timeout(1), for one, sends its signal twice. */

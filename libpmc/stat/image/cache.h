@@ -26,6 +26,7 @@ bool stat_cache_suits_debuginfod(void);
 
 /* cache_limit.c. The most that the folder of images may hold. */
 uint64_t stat_cache_limit_bytes(void);
+bool stat_cache_limit_is_valid(void);
 /* Keeps the folder of a file that has just been written within its limit. */
 void stat_cache_trim(const char *path);
 

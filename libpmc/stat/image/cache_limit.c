@@ -31,18 +31,29 @@ struct cached {
 	char *name;
 };
 
+/* Returns -1 if the variable holds anything but a number or spaces. */
+static int64_t limit_mb(void)
+{
+	static const char spaces[] = " \t\r\n";
+	const char *text = secure_getenv("HWPMC_CACHE_MB") ?: "";
+	char *end;
+	unsigned long long megabytes = strtoull(text, &end, 10);
+
+	if (end[strspn(end, spaces)] || megabytes > UINT32_MAX)
+		return -1;
+	return end == text ? DEFAULT_LIMIT_MB : (int64_t)megabytes;
+}
+
+bool stat_cache_limit_is_valid(void)
+{
+	return limit_mb() >= 0;
+}
+
 uint64_t stat_cache_limit_bytes(void)
 {
-	const char *text = secure_getenv("HWPMC_CACHE_MB");
-	unsigned long long megabytes;
-	char *end;
+	int64_t megabytes = limit_mb();
 
-	if (!text)
-		return (uint64_t)DEFAULT_LIMIT_MB << 20;
-	megabytes = strtoull(text, &end, 10);
-	if (end == text || *end || megabytes > UINT32_MAX)
-		megabytes = DEFAULT_LIMIT_MB;
-	return (uint64_t)megabytes << 20;
+	return (uint64_t)(megabytes < 0 ? DEFAULT_LIMIT_MB : megabytes) << 20;
 }
 
 void stat_cache_touch(int fd)

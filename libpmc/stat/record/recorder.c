@@ -260,7 +260,7 @@ pmcstat_recorder_open(const struct pmcstat_recorder_options *options)
 	if (stat_copy_options(&known, sizeof(known), options))
 		return NULL;
 	if (known.flags & ~PMCSTAT_RECORDER_F_FRAME_POINTERS ||
-	    known.reserved) {
+	    known.reserved || !stat_cache_limit_is_valid()) {
 		errno = EINVAL;
 		return NULL;
 	}

@@ -33,6 +33,7 @@ done <<END
 71|Read-only|pmcstat $all -D sealed touch ran
 71|Read-only|pmc stat -o sealed/new touch ran
 71|cannot connect|pmcstat -P cycles -o old.txt -O 127.0.0.1:1 touch ran
+64|HWPMC_CACHE_MB|HWPMC_CACHE_MB=2G pmcstat $all touch ran
 64|two outputs|pmcstat -P cycles -O ./new.log -G new.log true
 64|a program|pmcstat -P cycles -O ./prog ./prog
 64|is the command|PATH=\$PWD/bin:\$PATH pmcstat -P cycles -O bin/bare bare
@@ -41,6 +42,18 @@ done <<END
 END
 
 cd here
+# The start is refused after the delay, because the CPU has gone meanwhile.
+online=/sys/devices/system/cpu/cpu1/online
+at_exit "echo 1 >$online"
+background pmcstat --delay 600 -c 1 -s instructions -S cycles -o old.txt -O old.log
+wait_until is_waiting $job
+echo 0 >$online
+kill -USR2 $job
+expect_status 71 wait $job
+echo 1 >$online
+expect_equal 'the files after a late failure' "$(cat old.log old.txt | xargs)" \
+	'precious precious'
+
 exec 3<old.log
 expect_status 0 pmcstat -s instructions -o old.txt -S cycles -O old.log \
 	-G old.graph -g -l 0.3

@@ -148,7 +148,11 @@ static struct recording *record(const struct options *options,
 		analysis_open(&recording->analysis, options, files);
 	choose_destination(recording, &files->log);
 	if (options_any(options, "PS")) {
-		recording->recorder = must(pmcstat_recorder_open(NULL));
+		recording->recorder = pmcstat_recorder_open(NULL);
+		if (!recording->recorder && errno == EINVAL)
+			die(EX_USAGE,
+			    "HWPMC_CACHE_MB is not a whole number of MiB; give one such as 2048, or unset it");
+		must(recording->recorder);
 		wanted.filter = pmcstat_recorder_filter(recording->recorder);
 	}
 	if (!pmc_configure_log(recording->fd, &wanted))
@@ -156,6 +160,11 @@ static struct recording *record(const struct options *options,
 	if (errno == ENOSPC || errno == EPIPE || errno == EFBIG)
 		exit(stream_write_failed(recording->name, errno));
 	driver_die();
+}
+
+static bool is_live(const struct recording *recording)
+{
+	return recording->piped;
 }
 
 static void running(struct recording *recording)
@@ -244,6 +253,7 @@ static int report(struct recording *recording)
 PLUGIN_EXPORT const struct log_calls pmcstat_log_calls = {
 	.replay = replay,
 	.record = record,
+	.is_live = is_live,
 	.running = running,
 	.end = end_log,
 	.close = close_log,
