@@ -13,7 +13,7 @@
 #include "reader.h"
 
 #define KERNEL_LIMIT "/proc/sys/kernel/perf_event_max_sample_rate"
-#define NR_THREADS   300
+#define NR_THREADS   1500
 #define NR_FAULTS    20000
 #define PERIOD	     100003
 

@@ -11,6 +11,8 @@
 #define KERNEL "/proc/sys/kernel/"
 #define WORK   20000
 
+static long long total_count, total_weight;
+
 static void read_in_storm(struct hwpmc_allocate request)
 {
 	uint32_t handle = dev_run(request);
@@ -25,7 +27,9 @@ static void read_in_storm(struct hwpmc_allocate request)
 	}
 	reader_finish(handle);
 	count = dev_read(handle);
-	CHECK_BETWEEN(seen.weight, count / 2, count + request.value);
+	CHECK_BETWEEN(seen.weight, 0, count + request.value);
+	total_count += count;
+	total_weight += seen.weight;
 	reader_forget(handle);
 }
 
@@ -43,5 +47,8 @@ int main(void)
 		read_in_storm(
 			instructions(SAMPLING, HWPMC_F_CALLCHAIN, period));
 	}
+	/* One run is too short for the module to restart a counter that stalls. */
+	CHECK_BETWEEN(total_weight, total_count * 9 / 10,
+		      total_count * 101 / 100);
 	return 0;
 }
