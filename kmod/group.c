@@ -90,11 +90,12 @@ static u64 pmc_group_take_counts(struct list_head *pmcs, bool stop)
 	u64 now_ns;
 
 	pmc_group_hold(pmcs);
-	now_ns = ktime_get_mono_fast_ns();
 	if (stop)
 		pmc_for_each_member(pmc, pmcs)
 			WRITE_ONCE(pmc->state, HWPMC_STATE_STOPPED);
 	pmc_cpu_sync_group(pmcs);
+	/* A CPU counts until it takes the IPI, which a hypervisor can delay. */
+	now_ns = ktime_get_mono_fast_ns();
 	pmc_for_each_member(pmc, pmcs)
 		pmc->moment_count =
 			pmc->seed +
