@@ -19,9 +19,11 @@ static void pmc_shared_seat_overflow(struct perf_event *event,
  * The kernel's counter runs from before the start until after the stop, and while
  * a cgroup's tasks are away. A load notes its value, and a save adds the rest.
  *
- * Samples are taken only between those two readings, so that they weigh no events
- * that the count lacks. The readings are a few instructions from the load and the
- * save, but a storm of overflows can spend milliseconds on those.
+ * Samples are taken only between those two readings. The readings are a few
+ * instructions from the load and the save, but a storm of overflows can spend
+ * milliseconds on those, and the count would lack the events of its samples.
+ * A cgroup's sample still weighs its whole interval, other tasks' events included.
+ * On average that makes up for the cgroup's events in the samples that are dropped.
  */
 void pmc_shared_seat_load(struct pmc_seat *seat)
 {
