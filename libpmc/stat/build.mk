@@ -5,8 +5,7 @@ LIBPMCSTAT_SONAME := libpmcstat.so.1
 LIBPMCSTAT_SO := $(BUILD)/lib/libpmcstat.so
 LIBPMCSTAT_LIBS := -ldw -lelf -lz -liberty
 LIBPMCSTAT_MAP := libpmc/stat/libpmcstat.map
-LIBPMCSTAT_OBJS := $(call objects,$(wildcard $(patsubst %,libpmc/stat/%/*.c, \
-	base image profile record unwind write)))
+LIBPMCSTAT_OBJS := $(call objects,$(wildcard libpmc/stat/*/*.c))
 $(LIBPMCSTAT_OBJS): OBJ_FLAGS += -fPIC -fno-semantic-interposition
 
 # The assembler includes the page, unseen by the compiler's dependencies.

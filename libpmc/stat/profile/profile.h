@@ -11,7 +11,7 @@
 #include "../base/ids.h"
 #include "../base/range.h"
 #include "../base/text.h"
-#include "../image/image.h"
+#include "../symbols/image.h"
 
 /* When something happened. Equal times go by the order of the log. */
 struct stat_moment {

@@ -5,7 +5,7 @@
 
 #include <sys/queue.h>
 
-#include "../image/elffile.h"
+#include "../symbols/elffile.h"
 
 /* A file needs saving from HELD on, and that has been tried from SAVED on. */
 enum stat_mapped_state {

@@ -7,7 +7,7 @@
 #include "../base/range.h"
 #include "../base/set.h"
 #include "../base/text.h"
-#include "keeper.h"
+#include "image_cache.h"
 
 /* One process's /tmp/perf-PID.map. */
 struct stat_jit;

@@ -7,7 +7,7 @@
 #ifndef STAT_SPOOL_H
 #define STAT_SPOOL_H
 
-#include "../image/cache.h"
+#include "../symbols/cache.h"
 
 /* All zero is empty. */
 struct stat_spool {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../base/sized.h"
-#include "../image/elffile.h"
+#include "../symbols/elffile.h"
 #include "unwinder.h"
 
 /* A reader that never finds the rings empty must still get its tables. */

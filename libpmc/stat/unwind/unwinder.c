@@ -11,8 +11,8 @@
 #include "../base/ids.h"
 #include "../base/mappings.h"
 #include "capture.h"
-#include "library.h"
-#include "machine.h"
+#include "table_cache.h"
+#include "../cfi/machine.h"
 
 /*
  * How long the rings are left alone for compiling. It grows with the captures,

@@ -4,7 +4,7 @@
 #define STAT_UNWINDER_H
 
 #include "../base/text.h"
-#include "../image/elffile.h"
+#include "../symbols/elffile.h"
 
 struct stat_unwinder;
 

@@ -7,7 +7,7 @@
 #include <hwpmc/walker_x86_64.h>
 
 #include "fuzzer.h"
-#include "libpmc/stat/unwind/machine.h"
+#include "libpmc/stat/cfi/machine.h"
 
 #define ROOM 32
 

@@ -8,4 +8,4 @@ $(BUILD)/tests/names/mklog: $(BUILD)/lib/libpmc.a $(call objects, \
 # The test stands in for the log that the filter writes to.
 $(BUILD)/tests/unit/stat/recorder: TEST_LIBS += -Wl,--wrap=pmc_log_write \
 	-Wl,--wrap=pmc_log_open_image
-$(BUILD)/tests/unit/stat/keeper: TEST_LIBS += -Wl,--wrap=pmc_log_open_image
+$(BUILD)/tests/unit/stat/image_cache: TEST_LIBS += -Wl,--wrap=pmc_log_open_image

@@ -2,7 +2,7 @@
 /* arm64's rules and step, on code and stacks made by hand and at random. */
 #include "lib/unit.h"
 
-#include "libpmc/stat/unwind/arm64.h"
+#include "libpmc/stat/cfi/arm64.h"
 
 #define FP     HWPMC_ARM64_FP
 #define LR     HWPMC_ARM64_LR

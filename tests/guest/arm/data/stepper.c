@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "guest.h"
-#include "libpmc/stat/unwind/machine.h"
+#include "libpmc/stat/cfi/machine.h"
 
 #define SVC		0xd4000001
 #define BR_X17		0xd61f0220

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "libpmc/stat/image/elffile.h"
+#include "libpmc/stat/symbols/elffile.h"
 #include "libpmc/stat/unwind/capture.h"
 #include "libpmc/stat/unwind/unwinder.h"
 

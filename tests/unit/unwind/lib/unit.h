@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "libpmc/stat/unwind/machine.h"
+#include "libpmc/stat/cfi/machine.h"
 #include "libpmc/stat/unwind/unwinder.h"
 
 #define SYSTEM_LIBS "/usr/lib/x86_64-linux-gnu/"

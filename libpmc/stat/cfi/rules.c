@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../image/image.h"
+#include "../symbols/image.h"
 #include "areas.h"
 #include "functions.h"
 #include "machine.h"

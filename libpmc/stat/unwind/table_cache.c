@@ -4,7 +4,7 @@
  * for a while because programs are run again. The module's copy of its table
  * goes with it, so a process that maps it later starts anew, with captures.
  */
-#include "library.h"
+#include "table_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +17,7 @@
 #include <libiberty/hashtab.h>
 
 #include "../base/clock.h"
-#include "machine.h"
+#include "../cfi/machine.h"
 
 #define HELD_MAX       256
 #define RULES_PER_STEP 512

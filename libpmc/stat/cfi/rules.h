@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 
 #include "../base/set.h"
-#include "../image/elffile.h"
+#include "../symbols/elffile.h"
 
 /* Padding needs no row: code that runs into it brings its rule along. */
 #define STAT_RULE_PADDING UINT32_MAX

@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-#include "../image/image.h"
+#include "../symbols/image.h"
 
 /* An overlay has device numbers of its own, so those are not compared. */
 static bool is_very_file(const struct stat_code *code, struct stat_elf *file)

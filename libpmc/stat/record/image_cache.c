@@ -9,7 +9,7 @@
  * spool, because holding it would make an umount after its exit fail. An image
  * that has been pushed out of both is taken from the sampled process.
  */
-#include "keeper.h"
+#include "image_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef STAT_CFI_H
 #define STAT_CFI_H
 
-#include "../image/ehframe.h"
+#include "../symbols/ehframe.h"
 
 /* No rule needs a register above these, on either machine. */
 #define STAT_CFI_REGISTERS 32

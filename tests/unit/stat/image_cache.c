@@ -9,7 +9,7 @@
 
 #include "lib/unit.h"
 #include "libpmc/stat/base/vector.h"
-#include "libpmc/stat/record/keeper.h"
+#include "libpmc/stat/record/image_cache.h"
 
 #define KIB	  1024
 #define ID_BYTES  20

@@ -6,7 +6,7 @@
 #include <sys/queue.h>
 
 #include "../base/text.h"
-#include "code.h"
+#include "../cfi/code.h"
 #include "troubles.h"
 
 #define STAT_RECENT_RULES 4096
