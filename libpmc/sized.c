@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Structs that start with their size, so that they can grow. */
+/* Copies structs that start with their size to and from libpmc's callers. */
 #include "internal.h"
 
-#include <string.h>
-
-#define STRUCT_BYTES_MAX 4096
+#include "sized.h"
 
 static int fail_size(size_t size)
 {
@@ -21,7 +19,7 @@ int pmc_copy_sized(void *to, const void *from)
 	if (!to)
 		return pmc_fail_null();
 	room = *(uint32_t *)to;
-	if (room < 2 * sizeof(room) || room > STRUCT_BYTES_MAX)
+	if (room < 2 * sizeof(room) || room > SIZED_BYTES_MAX)
 		return fail_size(room);
 	if (size > room)
 		size = room;
@@ -32,18 +30,10 @@ int pmc_copy_sized(void *to, const void *from)
 
 int pmc_copy_options(void *to, size_t size, const void *from)
 {
-	size_t given = from ? *(const size_t *)from : 0;
-
-	memset(to, 0, size);
-	if (!from)
+	if (!sized_copy_options(to, size, from))
 		return 0;
-	if (given < sizeof(given) || given > STRUCT_BYTES_MAX)
-		return fail_size(given);
-	for (size_t i = size; i < given; i++)
-		if (((const char *)from)[i])
-			return pmc_fail(
-				E2BIG,
-				"an option is newer than this libpmc; upgrade it");
-	memcpy(to, from, given < size ? given : size);
-	return 0;
+	if (errno == EINVAL)
+		return fail_size(*(const size_t *)from);
+	return pmc_fail(E2BIG,
+			"an option is newer than this libpmc; upgrade it");
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Structs that start with their size, so that they can grow. */
+/* Gives libpmcstat the copying of sized options that it shares with libpmc. */
 #ifndef STAT_SIZED_H
 #define STAT_SIZED_H
 
-#include <stddef.h>
+#include "../../sized.h"
 
-/* Copies a caller's options; NULL gives the defaults. */
-int stat_copy_options(void *to, size_t size, const void *from);
+#define stat_copy_options sized_copy_options
 
 #endif /* STAT_SIZED_H */
