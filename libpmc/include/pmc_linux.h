@@ -93,6 +93,22 @@ uint32_t pmc_rings_depth(const struct pmc_rings *rings);
 const struct hwpmc_record *pmc_rings_next(struct pmc_rings *rings);
 
 /*
+ * With PMC_RINGS_F_UNWIND the module holds each file open from its first MAP
+ * record, whose image field names it in these calls. Each of them releases the
+ * file. Opening returns a read-only descriptor. After forgetting, the module
+ * holds the file again at its next mapping.
+ */
+int pmc_rings_open_image(const struct pmc_rings *rings, uint32_t image);
+int pmc_rings_drop_image(const struct pmc_rings *rings, uint32_t image);
+int pmc_rings_forget_image(const struct pmc_rings *rings, uint32_t image);
+
+/* Gives the module a file's unwind table, or drops it. Set size first. */
+int pmc_rings_unwind_table(const struct pmc_rings *rings,
+			   struct hwpmc_unwind_table *table);
+/* Has the module reread a thread's mappings, after HWPMC_SAMPLE_UNMAPPED. */
+int pmc_rings_unwind_process(const struct pmc_rings *rings, pid_t tid);
+
+/*
  * A filter sees the module's records, oldest first, on their way to the log.
  * The calls come one at a time, on any thread.
  */
