@@ -6,6 +6,7 @@
 #ifndef PMCLOG_FORMAT_H
 #define PMCLOG_FORMAT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include <hwpmc.h>
@@ -155,6 +156,69 @@ static inline const uint64_t *
 pmclog_frames_of(const struct hwpmc_record_sample *sample)
 {
 	return (const uint64_t *)((const char *)sample + sample->frames_offset);
+}
+
+/* Returns the kind of pmclog_frames_of(sample)[index]. */
+static inline enum hwpmc_frame_kind
+pmclog_frame_kind(const struct hwpmc_record_sample *sample, size_t index)
+{
+	return index < sample->nr_kernel ? HWPMC_FRAME_KERNEL :
+					   HWPMC_FRAME_USER;
+}
+
+/* Returns the end of a sample's frames, which is where its sections start. */
+static inline const void *
+pmclog_sections_of(const struct hwpmc_record_sample *sample)
+{
+	return pmclog_frames_of(sample) + sample->nr_kernel + sample->nr_user;
+}
+
+/*
+ * Returns the length of all of a sample's sections, or zero if it has none. Even
+ * in a damaged sample these bytes lie within the record's length, and number at
+ * most HWPMC_SECTIONS_BYTES_MAX.
+ */
+static inline size_t
+pmclog_sections_bytes(const struct hwpmc_record_sample *sample)
+{
+	size_t start, length;
+
+	if (!(sample->flags & HWPMC_SAMPLE_SECTIONS))
+		return 0;
+	start = sample->frames_offset +
+		sizeof(uint64_t) * (sample->nr_kernel + sample->nr_user);
+	length = HWPMC_RECORD_LENGTH(sample->record.header);
+	if (start > length || length - start > HWPMC_SECTIONS_BYTES_MAX)
+		return 0;
+	return length - start;
+}
+
+/*
+ * Returns the section after previous, or the first if previous is NULL. Returns
+ * NULL after the last section, and in place of one that overruns the record.
+ */
+static inline const struct hwpmc_section *
+pmclog_next_section(const struct hwpmc_record_sample *sample,
+		    const struct hwpmc_section *previous)
+{
+	const char *first = (const char *)pmclog_sections_of(sample);
+	size_t offset = 0, bytes = pmclog_sections_bytes(sample);
+	const struct hwpmc_section *next;
+
+	if (previous)
+		offset = (size_t)((const char *)previous - first) +
+			 (size_t)HWPMC_SECTION_BYTES(previous->data_bytes);
+	if (offset + sizeof(*next) > bytes)
+		return NULL;
+	next = (const struct hwpmc_section *)(first + offset);
+	if (HWPMC_SECTION_BYTES(next->data_bytes) > bytes - offset)
+		return NULL;
+	return next;
+}
+
+static inline const void *pmclog_data_of(const struct hwpmc_section *section)
+{
+	return section + 1;
 }
 
 /* An offset of zero stands for no text. */

@@ -64,6 +64,8 @@ struct hwpmc_record {
  * in the ring of any CPU, which need not be the one that the thread had left.
  */
 #define HWPMC_SAMPLE_WAITING (1U << 10)
+/* The bytes after the frames, if any, are sections: see struct hwpmc_section. */
+#define HWPMC_SAMPLE_SECTIONS (1U << 11)
 
 /*
  * The frames are 64-bit addresses: nr_kernel in the kernel, then nr_user in
@@ -82,6 +84,39 @@ struct hwpmc_record_sample {
 	__u16 nr_user;
 	__u16 capture; /* with HWPMC_SAMPLE_CAPTURED, else zero */
 };
+
+/*
+ * What a frame stands for. A sample's array of frames holds only kernel and user
+ * addresses, because every reader takes it so. Frames of any other kind belong
+ * in a section.
+ */
+enum hwpmc_frame_kind {
+	HWPMC_FRAME_KERNEL = 0,
+	HWPMC_FRAME_USER = 1,
+	HWPMC_FRAME_INTERPRETER = 2, /* a function of an interpreted program */
+};
+
+/*
+ * A section is data that a sample carries beside its stack. With
+ * HWPMC_SAMPLE_SECTIONS, sections lie end to end from the last frame to the end of
+ * the record. Each is this header, data_bytes of data, and zeros up to a multiple
+ * of 8 bytes.
+ *
+ * A reader skips a section whose type it does not know, and code that rewrites a
+ * sample copies its sections unchanged. So a section never changes the meaning of
+ * the rest of its sample. No type is assigned yet, and the module writes none.
+ */
+struct hwpmc_section {
+	__u32 type;
+	__u32 data_bytes; /* may be zero */
+};
+
+/* The length of a whole section, with its header and padding. */
+#define HWPMC_SECTION_BYTES(data_bytes) \
+	(sizeof(struct hwpmc_section) + (((__u64)(data_bytes) + 7) & ~7ULL))
+
+/* The limit on a sample's sections together. It leaves room for any stack. */
+#define HWPMC_SECTIONS_BYTES_MAX (56 * 1024)
 
 /*
  * A capture is what a walk needs when the module lacks a table: one REGISTERS
