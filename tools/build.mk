@@ -9,9 +9,14 @@ TOOLS_PROGRAMS := $(addprefix $(BUILD)/bin/,$(TOOLS))
 TOOLS_PLUGIN := libpmctools-$(VERSION).so
 TOOLS_COMMON := $(BUILD)/obj/tools/common.a
 
-$(BUILD)/obj/tools/%.o: OBJ_FLAGS += -Itools -fPIC -fvisibility=hidden
+$(BUILD)/obj/tools/%.o: OBJ_FLAGS += -Itools -Ilibpmc/stat -fPIC \
+	-fvisibility=hidden
 
-$(TOOLS_COMMON): $(call tools_objects,common/*.c)
+# The tools link these private parts of libpmcstat, which need only the C library.
+# For everything else they use its public header.
+TOOLS_BASE := $(call objects,$(addprefix libpmc/stat/base/,hashmap.c json.c utf8.c))
+
+$(TOOLS_COMMON): $(call tools_objects,common/*.c) $(TOOLS_BASE)
 	$(call say,AR,$@)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 

@@ -13,7 +13,6 @@ void text_put(FILE *out, const char *text);
 /* Between double quotes, with C's escapes for quotes and for such bytes. */
 void text_put_quoted(FILE *out, const char *text);
 
-void text_put_json(FILE *out, const char *text);
 void text_put_csv(FILE *out, const char *text);
 
 /*
@@ -21,10 +20,5 @@ void text_put_csv(FILE *out, const char *text);
  * to case, and to the choice among '-', '_' and '.'.
  */
 bool text_names_event(const char *text, const char *name);
-
-static inline const char *json_bool(bool value)
-{
-	return value ? "true" : "false";
-}
 
 #endif /* TOOL_TEXT_H */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "common/text.h"
 #include "stat.h"
 
@@ -136,17 +137,28 @@ static void print_text_row(FILE *out, const struct row *row)
 	putc('\n', out);
 }
 
-/* Times are in seconds. */
-static void print_numbers(FILE *out, const struct row *row, const char *between)
+/* A row's numbers as CSV and JSON show them. Times are in seconds. */
+struct numbers {
+	char value[32], deviation[32];
+};
+
+static struct numbers format_numbers(const struct row *row)
 {
 	double deviation = series_deviation(row->series);
+	struct numbers text;
 
-	if (row->is_time)
-		fprintf(out, "%.6f%s%.6f", row->series->mean / NSEC_PER_SEC,
-			between, deviation / NSEC_PER_SEC);
-	else
-		fprintf(out, "%" PRIu64 "%s%.1f", series_mean(row->series),
-			between, deviation);
+	if (row->is_time) {
+		snprintf(text.value, sizeof(text.value), "%.6f",
+			 row->series->mean / NSEC_PER_SEC);
+		snprintf(text.deviation, sizeof(text.deviation), "%.6f",
+			 deviation / NSEC_PER_SEC);
+	} else {
+		snprintf(text.value, sizeof(text.value), "%" PRIu64,
+			 series_mean(row->series));
+		snprintf(text.deviation, sizeof(text.deviation), "%.1f",
+			 deviation);
+	}
+	return text;
 }
 
 static const char *bare_unit(const struct row *row)
@@ -156,45 +168,52 @@ static const char *bare_unit(const struct row *row)
 
 static void print_csv_row(FILE *out, const struct row *row)
 {
+	struct numbers numbers = format_numbers(row);
+
 	text_put_csv(out, row->label);
-	putc(',', out);
-	print_numbers(out, row, ",");
+	fprintf(out, ",%s,%s", numbers.value, numbers.deviation);
 	if (row->unit)
 		fprintf(out, ",%.6g,%s", row->ratio, bare_unit(row));
 	else
 		fputs(",,", out);
-	fprintf(out, ",%s\n", json_bool(!row->incomplete));
+	fprintf(out, ",%s\n", row->incomplete ? "false" : "true");
+}
+
+static void print_json_row(struct stat_json *json, const struct row *row)
+{
+	struct numbers numbers = format_numbers(row);
+
+	stat_json_begin_object(json, NULL);
+	stat_json_string(json, "event", row->label);
+	stat_json_format(json, "value", "%s", numbers.value);
+	stat_json_format(json, "stddev", "%s", numbers.deviation);
+	if (row->unit) {
+		stat_json_format(json, "ratio", "%.6g", row->ratio);
+		stat_json_string(json, "ratio_unit", bare_unit(row));
+	}
+	stat_json_bool(json, "complete", !row->incomplete);
+	stat_json_end_object(json);
 }
 
 static void print_json(FILE *out, const struct table *table,
 		       const struct stat_results *results)
 {
-	const char *separator = "";
+	struct stat_json json = { .out = out };
 
-	fprintf(out, "{\"runs\":%" PRIu64 ",\"user_only\":%s,\"counts\":[",
-		results->usage[USAGE_REAL_NS].runs,
-		json_bool(results->user_only));
-	for (size_t i = 0; i < table->count; i++) {
-		const struct row *row = &table->rows[i];
-
-		fprintf(out, "%s{\"event\":", i ? "," : "");
-		text_put_json(out, row->label);
-		fputs(",\"value\":", out);
-		print_numbers(out, row, ",\"stddev\":");
-		if (row->unit)
-			fprintf(out, ",\"ratio\":%.6g,\"ratio_unit\":\"%s\"",
-				row->ratio, bare_unit(row));
-		fprintf(out, ",\"complete\":%s}", json_bool(!row->incomplete));
-	}
-	fputs("],\"left_out\":[", out);
-	for_each_stat_event(event, results) {
-		if (!event->left_out)
-			continue;
-		fputs(separator, out);
-		text_put_json(out, event->label);
-		separator = ",";
-	}
-	fputs("]}\n", out);
+	stat_json_begin_object(&json, NULL);
+	stat_json_uint(&json, "runs", results->usage[USAGE_REAL_NS].runs);
+	stat_json_bool(&json, "user_only", results->user_only);
+	stat_json_begin_array(&json, "counts");
+	for (size_t i = 0; i < table->count; i++)
+		print_json_row(&json, &table->rows[i]);
+	stat_json_end_array(&json);
+	stat_json_begin_array(&json, "left_out");
+	for_each_stat_event(event, results)
+		if (event->left_out)
+			stat_json_string(&json, NULL, event->label);
+	stat_json_end_array(&json);
+	stat_json_end_object(&json);
+	putc('\n', out);
 }
 
 void stat_print(FILE *out, enum stat_format format,

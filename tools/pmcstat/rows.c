@@ -5,6 +5,7 @@
 
 #include <pmc_event.h>
 
+#include "base/json.h"
 #include "common/text.h"
 #include "rows.h"
 
@@ -112,35 +113,35 @@ static void print_csv(const struct rows *rows, double seconds)
 			fprintf(rows->out, ",%" PRIu64, value_of(counter));
 }
 
-static void print_json_count(FILE *out, const struct counter *counter)
+static void print_json_count(struct stat_json *json,
+			     const struct counter *counter)
 {
-	fputs("{\"event\":", out);
-	text_put_json(out, counter->event->spec);
+	stat_json_begin_object(json, NULL);
+	stat_json_string(json, "event", counter->event->spec);
 	if (PMC_IS_VIRTUAL_MODE(counter->event->mode))
-		fputs(",\"cpu\":null", out);
+		stat_json_null(json, "cpu");
 	else
-		fprintf(out, ",\"cpu\":%d", counter->cpu);
-	fprintf(out,
-		",\"value\":%" PRIu64 ",\"total\":%" PRIu64
-		",\"complete\":%s,\"user_only\":%s}",
-		value_of(counter), counter->count,
-		json_bool(!counter->incomplete), json_bool(counter->user_only));
+		stat_json_int(json, "cpu", counter->cpu);
+	stat_json_uint(json, "value", value_of(counter));
+	stat_json_uint(json, "total", counter->count);
+	stat_json_bool(json, "complete", !counter->incomplete);
+	stat_json_bool(json, "user_only", counter->user_only);
+	stat_json_end_object(json);
 }
 
 static void print_json(const struct rows *rows, double seconds, bool last)
 {
-	const char *separator = "";
+	struct stat_json json = { .out = rows->out };
 
-	fprintf(rows->out, "{\"time\":%.6f,\"last\":%s,\"counts\":[", seconds,
-		json_bool(last));
-	for_each_counter(counter, rows->counters) {
-		if (!is_column(counter))
-			continue;
-		fputs(separator, rows->out);
-		print_json_count(rows->out, counter);
-		separator = ",";
-	}
-	fputs("]}", rows->out);
+	stat_json_begin_object(&json, NULL);
+	stat_json_format(&json, "time", "%.6f", seconds);
+	stat_json_bool(&json, "last", last);
+	stat_json_begin_array(&json, "counts");
+	for_each_counter(counter, rows->counters)
+		if (is_column(counter))
+			print_json_count(&json, counter);
+	stat_json_end_array(&json);
+	stat_json_end_object(&json);
 }
 
 bool rows_print(struct rows *rows, uint64_t elapsed_ns, bool last)

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
+#include "hash.h"
+
 /*
  * A profile's sets outgrow the CPU's caches, and then each pointer followed costs
  * more than all else. So a slot has the hash, and objects lie in their order of
@@ -31,31 +33,6 @@ struct entry {
 	uint32_t index;
 	uint32_t key_bytes;
 };
-
-/* A word at a time: every sample's whole stack passes through here. */
-static uint32_t hash_bytes(const unsigned char *bytes, size_t count)
-{
-	const uint64_t odd = 0x9e3779b97f4a7c15;
-	uint64_t hash = count, word, pair[2];
-
-	for (; count >= sizeof(pair); count -= sizeof(pair)) {
-		memcpy(pair, bytes, sizeof(pair));
-		bytes += sizeof(pair);
-		word = pair[1] * odd;
-		hash = (hash ^ pair[0] ^ (word << 32 | word >> 32)) * odd;
-		hash ^= hash >> 32;
-	}
-	if (count >= sizeof(word)) {
-		memcpy(&word, bytes, sizeof(word));
-		count -= sizeof(word);
-		bytes += sizeof(word);
-		hash = (hash ^ word) * odd;
-		hash ^= hash >> 32;
-	}
-	for (word = 0; count; count--)
-		word = word << 8 | *bytes++;
-	return ((hash ^ word) * odd) >> 32;
-}
 
 /* Huge pages spare a large set most of its page faults and TLB misses. */
 static void *allocate(size_t bytes)
@@ -132,7 +109,7 @@ static int add_slots(struct stat_set *set)
 uint32_t stat_set_announce(const struct stat_set *set, const void *key,
 			   size_t key_bytes)
 {
-	uint32_t hash = hash_bytes(key, key_bytes);
+	uint32_t hash = stat_hash(key, key_bytes);
 
 	if (set->slots)
 		__builtin_prefetch(&set->slots[hash & (set->nr_slots - 1)]);
@@ -182,7 +159,7 @@ void *stat_set_find(const struct stat_set *set, size_t key_offset,
 	if (!set->slots)
 		return NULL;
 	slot = probe(set, key_offset, key, key_bytes,
-		     hash_bytes(key, key_bytes));
+		     stat_hash(key, key_bytes));
 	return slot->entry ? slot->entry + 1 : NULL;
 }
 
@@ -209,7 +186,7 @@ void *stat_set_get(struct stat_set *set, size_t key_offset, const void *key,
 		   size_t key_bytes)
 {
 	return stat_set_get_hashed(set, key_offset, key, key_bytes,
-				   hash_bytes(key, key_bytes));
+				   stat_hash(key, key_bytes));
 }
 
 const char *stat_set_string(struct stat_set *set, const char *text)

@@ -9,45 +9,13 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-/* The length of the UTF-8 character at text; 0 if it is malformed. */
-static size_t decode(const unsigned char *text, uint32_t *code)
-{
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t length;
-
-	*code = text[0];
-	if (*code < 0x80)
-		return 1;
-	if (*code < 0xc0 || *code >= 0xf8)
-		return 0;
-	length = *code < 0xe0 ? 2 : *code < 0xf0 ? 3 : 4;
-	*code &= 0x7f >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (text[i] & 0x3f);
-	}
-	if (*code < least[length] || *code > 0x10ffff ||
-	    (*code >= 0xd800 && *code <= 0xdfff))
-		return 0;
-	return length;
-}
-
-/* Controls, line separators and the marks that change the direction of text. */
-static bool is_unsafe(uint32_t code)
-{
-	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c ||
-	       code == 0x200e || code == 0x200f ||
-	       (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x2069);
-}
+#include "utf8.h"
 
 char *pmcstat_safe_text(char *buffer, size_t size, const char *text)
 {
 	size_t used = 0;
 
 	while (*text) {
-		uint32_t code;
 		size_t length;
 		bool safe;
 
@@ -55,13 +23,12 @@ char *pmcstat_safe_text(char *buffer, size_t size, const char *text)
 			buffer[used++] = *text++;
 			continue;
 		}
-		length = decode((const unsigned char *)text, &code);
-		safe = length && !is_unsafe(code);
+		length = stat_utf8_next(text, &safe);
 		if (used + (safe ? length : 1) >= size)
 			break;
 		for (size_t i = 0; i < (safe ? length : 1); i++)
 			buffer[used++] = safe ? text[i] : '?';
-		text += length ? length : 1;
+		text += length;
 	}
 	buffer[used] = '\0';
 	return buffer;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "base/json.h"
 #include "json.h"
 
 #define FIELDS_MAX 6
@@ -73,45 +73,52 @@ static const struct {
 };
 /* clang-format on */
 
-static void print_field(FILE *out, const struct field *field, const void *at)
+static void print_field(struct stat_json *json, const struct field *field,
+			const void *at)
 {
 	bool wide = field->bytes == sizeof(uint64_t);
 
-	fprintf(out, ", \"%s\": ", field->name);
 	if (field->style == TEXT)
-		text_put_json(out, at);
+		stat_json_string(json, field->name, at);
 	else if (field->style == TEXT_POINTER)
-		text_put_json(out, *(const char *const *)at);
+		stat_json_string(json, field->name, *(const char *const *)at);
 	else if (field->style == HEX)
-		fprintf(out, "\"0x%0*" PRIx64 "\"", 2 * (int)field->bytes,
-			wide ? *(const uint64_t *)at : *(const uint32_t *)at);
+		stat_json_format(json, field->name, "\"0x%0*" PRIx64 "\"",
+				 2 * (int)field->bytes,
+				 wide ? *(const uint64_t *)at :
+					*(const uint32_t *)at);
 	else
-		fprintf(out, "\"%" PRId64 "\"",
-			wide ? *(const int64_t *)at : *(const int32_t *)at);
+		stat_json_format(json, field->name, "\"%" PRId64 "\"",
+				 wide ? *(const int64_t *)at :
+					*(const int32_t *)at);
 }
 
-static void print_frames(FILE *out, const struct pmclog_ev_callchain *chain)
+static void print_frames(struct stat_json *json,
+			 const struct pmclog_ev_callchain *chain)
 {
-	fputs(", \"pc\": [", out);
+	stat_json_begin_array(json, "pc");
 	for (uint32_t i = 0; i < chain->pl_npc; i++)
-		fprintf(out, "%s\"0x%016" PRIx64 "\"", i ? ", " : "",
-			chain->pl_pc[i]);
-	putc(']', out);
+		stat_json_format(json, NULL, "\"0x%016" PRIx64 "\"",
+				 chain->pl_pc[i]);
+	stat_json_end_array(json);
 }
 
 void json_print_event(FILE *out, const struct pmclog_ev *event)
 {
+	struct stat_json json = { .out = out, .is_spaced = true };
 	const struct field *fields;
 
 	if (event->pl_type >= ARRAY_SIZE(types) || !types[event->pl_type].name)
 		return;
 	fields = types[event->pl_type].fields;
-	fprintf(out, "{\"type\": \"%s\", \"tsc\": \"%" PRIu64 "\"",
-		types[event->pl_type].name, event->pl_tsc);
+	stat_json_begin_object(&json, NULL);
+	stat_json_string(&json, "type", types[event->pl_type].name);
+	stat_json_format(&json, "tsc", "\"%" PRIu64 "\"", event->pl_tsc);
 	for (size_t i = 0; i < FIELDS_MAX && fields[i].name; i++)
-		print_field(out, &fields[i],
+		print_field(&json, &fields[i],
 			    (const char *)event + fields[i].offset);
 	if (event->pl_type == PMCLOG_TYPE_CALLCHAIN)
-		print_frames(out, &event->pl_u.pl_cc);
-	fputs("}\n", out);
+		print_frames(&json, &event->pl_u.pl_cc);
+	stat_json_end_object(&json);
+	putc('\n', out);
 }
