@@ -12,6 +12,14 @@
 #define NUMBER_BYTES 10 /* at most */
 #define NR_FIELDS    12 /* beside the frames, at most */
 
+/* The most that a compact sample can take without its sections. */
+#define PACKED_BYTES_MAX(nr_frames) \
+	(16 + NUMBER_BYTES * (NR_FIELDS + (nr_frames)))
+
+_Static_assert(PACKED_BYTES_MAX(HWPMC_DEPTH_MAX) + HWPMC_SECTIONS_BYTES_MAX <=
+		       PMCLOG_RECORD_BYTES_MAX,
+	       "any compact sample must fit in a record");
+
 void pmclog_compact_reset(struct pmclog_compact *state)
 {
 	if (state->stacks)
@@ -161,6 +169,7 @@ int pmclog_compact_pack(struct pmclog_compact *state,
 			uint64_t time_ns, struct pmc_buffer *out)
 {
 	size_t nr_frames = sample->nr_kernel + sample->nr_user;
+	size_t sections_bytes = pmclog_sections_bytes(sample);
 	const uint64_t *frames = pmclog_frames_of(sample);
 	uint32_t cpu = sample->record.cpu, header;
 	struct pmclog_context *last = &state->contexts[cpu % PMCLOG_CONTEXTS];
@@ -169,8 +178,8 @@ int pmclog_compact_pack(struct pmclog_compact *state,
 
 	if (!state->stacks && !make_stacks(state))
 		return pmc_fail_memory();
-	record = pmc_buffer_reserve(
-		out, 16 + NUMBER_BYTES * (NR_FIELDS + nr_frames));
+	record = pmc_buffer_reserve(out, PACKED_BYTES_MAX(nr_frames) +
+						 sections_bytes);
 	if (!record)
 		return -1;
 
@@ -184,6 +193,11 @@ int pmclog_compact_pack(struct pmclog_compact *state,
 
 	memset(end, 0, 8);
 	length = (end - record + 7) & ~7;
+	if (sections_bytes) {
+		memcpy(record + length, pmclog_sections_of(sample),
+		       sections_bytes);
+		length += sections_bytes;
+	}
 	header = HWPMC_RECORD_HEADER(PMCLOG_RECORD_COMPACT, length);
 	memcpy(record, &header, sizeof(header));
 	record[sizeof(header)] = has;
@@ -249,6 +263,22 @@ static bool get_old_stack(const struct pmclog_compact *state,
 	return true;
 }
 
+/* Appends the rest of a compact record, from its next multiple of 8 bytes. */
+static bool get_sections(const struct pmc_cursor *in,
+			 struct pmclog_full_sample *full)
+{
+	struct hwpmc_record_sample *sample = &full->sample;
+	size_t bytes = (in->end - in->at) & ~7;
+	size_t length = pmclog_length_of(&sample->record);
+
+	if (bytes > HWPMC_SECTIONS_BYTES_MAX)
+		return false;
+	memcpy((char *)full + length, in->end - bytes, bytes);
+	sample->record.header =
+		HWPMC_RECORD_HEADER(HWPMC_RECORD_SAMPLE, length + bytes);
+	return pmclog_sections_are_valid(sample);
+}
+
 int pmclog_compact_unpack(struct pmclog_compact *state, const void *record,
 			  size_t length, struct pmclog_full_sample *full)
 {
@@ -288,7 +318,9 @@ int pmclog_compact_unpack(struct pmclog_compact *state, const void *record,
 		.nr_kernel = last->nr_kernel,
 		.nr_user = nr_frames - last->nr_kernel,
 	};
-	full->frames[0] = last->leaf;
-	memcpy(full->frames + 1, stack + 1, 8 * stack[0]);
+	full->words[0] = last->leaf;
+	memcpy(full->words + 1, stack + 1, 8 * stack[0]);
+	if (last->flags & HWPMC_SAMPLE_SECTIONS && !get_sections(&in, full))
+		return EBADMSG;
 	return 0;
 }

@@ -48,12 +48,14 @@ struct pmclog_compact {
 	struct pmclog_context contexts[PMCLOG_CONTEXTS];
 };
 
+/* Room for any sample that the compact form can hold. */
 struct pmclog_full_sample {
 	struct hwpmc_record_sample sample;
-	uint64_t frames[HWPMC_DEPTH_MAX];
+	/* The frames, and then the sections. */
+	uint64_t words[HWPMC_DEPTH_MAX + HWPMC_SECTIONS_BYTES_MAX / 8];
 };
 
-/* Appends a sound sample that holds nothing but its struct and its frames. */
+/* Appends a valid sample that holds only its struct, frames and sections. */
 int pmclog_compact_pack(struct pmclog_compact *state,
 			const struct hwpmc_record_sample *sample,
 			uint64_t time_ns, struct pmc_buffer *out);

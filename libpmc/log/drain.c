@@ -92,16 +92,9 @@ int pmc_log_write(struct pmc_log *log, const struct hwpmc_record *record)
 	return log->drain->error ? pmclog_output_fail(log->drain->error) : 0;
 }
 
-static int ask_image(const struct pmc_log *log, uint32_t image, uint32_t flags)
-{
-	struct hwpmc_image request = { sizeof(request), image, flags, 0 };
-
-	return ioctl(log->device, HWPMC_IOC_IMAGE, &request);
-}
-
 int pmc_log_open_image(struct pmc_log *log, const struct hwpmc_record_map *map)
 {
-	int fd = ask_image(log, map->image, 0);
+	int fd = pmc_rings_open_image(log->rings, map->image);
 
 	if (fd >= 0)
 		log->drain->opened_image = map->image;
@@ -127,7 +120,7 @@ static void filter(struct pmc_log *log, const struct hwpmc_record *record)
 	/* A held file would keep its filesystem busy. */
 	if (pmclog_type_of(record) == HWPMC_RECORD_MAP && map->image &&
 	    map->image != log->drain->opened_image)
-		ask_image(log, map->image, HWPMC_IMAGE_F_DROP);
+		pmc_rings_drop_image(log->rings, map->image);
 }
 
 static void drain_batch(struct pmc_log *log)

@@ -3,16 +3,17 @@
 
 #include <string.h>
 
-/* Whether the compact form would keep all of it. */
-static bool is_plain_sample(const struct hwpmc_record *record)
+/* Returns whether a record is a sample that the compact form keeps whole. */
+static bool can_be_compact(const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
+	size_t nr_frames;
 
-	return pmclog_type_of(record) == HWPMC_RECORD_SAMPLE &&
-	       !sample->capture &&
-	       pmclog_length_of(record) ==
-		       sizeof(*sample) + 8 * (size_t)(sample->nr_kernel +
-						      sample->nr_user);
+	if (pmclog_type_of(record) != HWPMC_RECORD_SAMPLE || sample->capture)
+		return false;
+	nr_frames = sample->nr_kernel + sample->nr_user;
+	return pmclog_length_of(record) ==
+	       sizeof(*sample) + 8 * nr_frames + pmclog_sections_bytes(sample);
 }
 
 int pmclog_encode(struct pmclog_encoder *encoder,
@@ -28,7 +29,7 @@ int pmclog_encode(struct pmclog_encoder *encoder,
 	 */
 	if (time_ns < encoder->synced_ns)
 		time_ns = encoder->synced_ns;
-	if (is_plain_sample(record))
+	if (can_be_compact(record))
 		return pmclog_compact_pack(&encoder->compact,
 					   (const void *)record, time_ns,
 					   &encoder->out);

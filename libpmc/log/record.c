@@ -76,6 +76,16 @@ static bool has_frames(const struct hwpmc_record_sample *sample)
 		       pmclog_length_of(&sample->record);
 }
 
+bool pmclog_sections_are_valid(const struct hwpmc_record_sample *sample)
+{
+	const char *end = pmclog_sections_of(sample);
+	const struct hwpmc_section *section = NULL;
+
+	while ((section = pmclog_next_section(sample, section)))
+		end += HWPMC_SECTION_BYTES(section->data_bytes);
+	return end == (const char *)sample + pmclog_length_of(&sample->record);
+}
+
 static bool task_is_sound(const struct hwpmc_record_task *task)
 {
 	const struct hwpmc_record *record = &task->record;
@@ -122,6 +132,7 @@ static bool parts_are_sound(const struct hwpmc_record *record)
 
 const char *pmclog_record_fault(const struct hwpmc_record *record)
 {
+	const struct hwpmc_record_sample *sample = (const void *)record;
 	size_t length = pmclog_length_of(record);
 	unsigned int type = pmclog_type_of(record);
 
@@ -133,6 +144,10 @@ const char *pmclog_record_fault(const struct hwpmc_record *record)
 		return "is too short for its type";
 	if (!parts_are_sound(record))
 		return "has frames or text that do not fit in it";
+	if (type == HWPMC_RECORD_SAMPLE &&
+	    sample->flags & HWPMC_SAMPLE_SECTIONS &&
+	    !pmclog_sections_are_valid(sample))
+		return "has sections that do not fit in it";
 	return NULL;
 }
 

@@ -25,6 +25,9 @@ void pmclog_copy_text(char *to, size_t room, const char *text, size_t length);
 
 bool pmclog_type_is_known(unsigned int type);
 
+/* Returns whether whole sections fill a sample from its frames to its end. */
+bool pmclog_sections_are_valid(const struct hwpmc_record_sample *sample);
+
 /* NULL for a sound record of a known type; else what is wrong with it. */
 const char *pmclog_record_fault(const struct hwpmc_record *record);
 

@@ -44,21 +44,49 @@ static void report(struct pmcstat_profile *profile)
 	assert(total == 0);
 }
 
-/* A log that we wrote opens, whole. */
-static void expect_samples(int fd, size_t nr_samples)
+/* What must be the same in a log and in the copy that is written from it. */
+struct summary {
+	size_t nr_samples;
+	uint64_t sections_hash;
+};
+
+static void summarize(struct summary *summary,
+		      const struct hwpmc_record *record)
+{
+	const struct hwpmc_record_sample *sample = (const void *)record;
+	const struct hwpmc_section *section = NULL;
+	size_t bytes = 0;
+
+	if (HWPMC_RECORD_TYPE(record->header) != HWPMC_RECORD_SAMPLE)
+		return;
+	summary->nr_samples++;
+	while ((section = pmclog_next_section(sample, section)))
+		bytes += HWPMC_SECTION_BYTES(section->data_bytes);
+	assert(bytes == pmclog_sections_bytes(sample));
+	for (size_t i = 0; i < bytes; i++)
+		summary->sections_hash =
+			31 * summary->sections_hash + 1 +
+			((const uint8_t *)pmclog_sections_of(sample))[i];
+}
+
+/* A log that libpmc wrote opens whole. FreeBSD's format has no sections. */
+static void expect_copy(int fd, enum pmclog_format format,
+			const struct summary *written)
 {
 	void *parser = pmclog_open(fd);
+	struct summary found = { 0 };
 	const struct hwpmc_record *record;
 	enum pmclog_state state;
 
 	if (lseek(fd, 0, SEEK_CUR) > 0) {
 		lseek(fd, 0, SEEK_SET);
 		while ((record = pmclog_next(parser, &state)))
-			nr_samples -= HWPMC_RECORD_TYPE(record->header) ==
-				      HWPMC_RECORD_SAMPLE;
+			summarize(&found, record);
 		assert(state == PMCLOG_EOF && !pmclog_unread_bytes(parser));
 	}
-	assert(nr_samples == 0);
+	assert(found.nr_samples == written->nr_samples);
+	assert(found.sections_hash ==
+	       (format == PMCLOG_FORMAT_LINUX ? written->sections_hash : 0));
 	pmclog_close(parser);
 	close(fd);
 }
@@ -67,13 +95,13 @@ static void read_records(const uint8_t *data, size_t size)
 {
 	struct pmcstat_profile *profile = pmcstat_profile_open(NULL);
 	int in = file_of(data, size), out = file_of("", 0);
-	struct pmclog_writer *writer =
-		pmclog_writer_open(out, size / 8 % 2 ? PMCLOG_FORMAT_LINUX :
-						       PMCLOG_FORMAT_FREEBSD);
+	enum pmclog_format format = size / 8 % 2 ? PMCLOG_FORMAT_LINUX :
+						   PMCLOG_FORMAT_FREEBSD;
+	struct pmclog_writer *writer = pmclog_writer_open(out, format);
+	struct summary written = { 0 };
 	void *parser = pmclog_open(in);
 	const struct hwpmc_record *record;
 	enum pmclog_state state;
-	size_t nr_samples = 0;
 
 	while ((record = pmclog_next(parser, &state))) {
 		if (pmcstat_profile_add(profile, record))
@@ -81,15 +109,14 @@ static void read_records(const uint8_t *data, size_t size)
 		if (pmclog_writer_add(writer, record))
 			expect_plain_line(pmc_last_error());
 		else
-			nr_samples += HWPMC_RECORD_TYPE(record->header) ==
-				      HWPMC_RECORD_SAMPLE;
+			summarize(&written, record);
 	}
 	if (state == PMCLOG_ERROR)
 		expect_plain_line(pmclog_error(parser));
 	if (pmcstat_profile_flush(profile) || pmclog_writer_close(writer))
 		abort();
 	report(profile);
-	expect_samples(out, nr_samples);
+	expect_copy(out, format, &written);
 	pmcstat_profile_close(profile);
 	pmclog_close(parser);
 	close(in);

@@ -43,6 +43,22 @@ struct hwpmc_record_sample *add_sample(struct bytes *records, size_t nr_kernel,
 	return sample;
 }
 
+struct hwpmc_record_sample *add_section(struct bytes *records, size_t offset,
+					uint32_t type, uint32_t data_bytes)
+{
+	struct hwpmc_section *section =
+		extend(records, HWPMC_SECTION_BYTES(data_bytes));
+	struct hwpmc_record_sample *sample = (void *)(records->data + offset);
+
+	*section = (struct hwpmc_section){ type, data_bytes };
+	for (size_t i = 0; i < data_bytes; i++)
+		((unsigned char *)(section + 1))[i] = random_below(256);
+	sample->flags |= HWPMC_SAMPLE_SECTIONS;
+	sample->record.header = HWPMC_RECORD_HEADER(HWPMC_RECORD_SAMPLE,
+						    records->size - offset);
+	return sample;
+}
+
 struct bytes write_log(struct bytes records, enum pmclog_format format)
 {
 	int fd = memfd_create("log", 0);

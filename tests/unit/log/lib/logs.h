@@ -33,6 +33,12 @@ void *add_record(struct bytes *records, unsigned int type, size_t size,
 /* Its frames follow it, for the caller to fill. */
 struct hwpmc_record_sample *add_sample(struct bytes *records, size_t nr_kernel,
 				       size_t nr_user, uint64_t time_ns);
+/*
+ * Adds a section of random data to the sample that starts at that offset and is
+ * the last of the records. Returns the sample, which may have moved.
+ */
+struct hwpmc_record_sample *add_section(struct bytes *records, size_t offset,
+					uint32_t type, uint32_t data_bytes);
 /* An INITIALIZE record and count others, of every type. */
 struct bytes random_records(size_t count);
 

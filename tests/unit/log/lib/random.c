@@ -33,6 +33,7 @@ static void add_random_sample(struct bytes *records, uint64_t time_ns)
 	size_t nr_frames =
 		1 + random_below(random_below(20) ? 5 : HWPMC_DEPTH_MAX);
 	size_t nr_kernel = random_below(2) ? 0 : random_below(nr_frames + 1);
+	size_t offset = records->size;
 	struct hwpmc_record_sample *sample =
 		add_sample(records, nr_kernel, nr_frames - nr_kernel, time_ns);
 
@@ -44,9 +45,19 @@ static void add_random_sample(struct bytes *records, uint64_t time_ns)
 	sample->weight = random_value();
 	for (size_t i = 0; i < nr_frames; i++)
 		((uint64_t *)(sample + 1))[i] = random_value();
-	/* One with more after its frames, as a later module may write. */
-	if (sample->nr_user > 1 && !random_below(20))
+
+	if (!random_below(4)) {
+		for (int count = 1 + random_below(3); count--;)
+			sample = add_section(
+				records, offset, random_value(),
+				random_below(random_below(30) ? 20 : 5000));
+		/* A capture number keeps a sample out of the compact form. */
+		sample->capture = !random_below(5);
+	} else if (sample->nr_user > 1 && !random_below(20)) {
+		/* Without the flag, any bytes may follow the frames. */
+		sample->flags &= ~HWPMC_SAMPLE_SECTIONS;
 		sample->nr_user--;
+	}
 }
 
 #define PLAIN(type, name)                    \
