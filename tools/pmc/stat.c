@@ -229,7 +229,7 @@ static void run_once(struct stat_run *run)
 	command_release(&run->command);
 	wait_for_command(run, start_ns);
 	real_ns = monotonic_ns() - start_ns;
-	stat_counters_stop(results);
+	counter_set_stop(&results->counters);
 
 	/* Half a run would spoil the mean of the whole ones. */
 	if (run->interrupted && results->usage[USAGE_REAL_NS].runs)
@@ -238,14 +238,14 @@ static void run_once(struct stat_run *run)
 	add_usage(results->usage, &run->command.usage, real_ns);
 }
 
-static void tell_limits(const struct stat_run *run, int command_result)
+static void print_warnings(const struct stat_run *run, int command_result)
 {
 	for_each_stat_event(event, &run->results)
 		if (event->left_out)
 			warning("%s is left out: %s", event->label,
 				event->left_out);
 	if (run->results.user_only)
-		driver_tell_user_mode();
+		driver_warn_user_mode();
 	if (command_result && run->repeat > 1 && !run->interrupted)
 		warning("the command failed, with status %d, in at least one run",
 			command_result);
@@ -270,7 +270,7 @@ static int measure(int argc, char **argv, bool system)
 	print(&run, &run.results);
 	status = run.path ? output_close(&run.output) :
 			    stream_close(run.out, "standard error");
-	tell_limits(&run, command_result);
+	print_warnings(&run, command_result);
 	return status ?: run.command.shell_status ? command_result : 0;
 }
 

@@ -5,9 +5,7 @@
 
 #include <stdio.h>
 
-#include <pmc.h>
-
-#include "common/tool.h"
+#include "common/counter_set.h"
 
 /* A quantity over the runs so far. */
 struct series {
@@ -32,9 +30,8 @@ enum stat_role {
 struct stat_event {
 	const char *label, *spec;
 	enum stat_role role;
-	pmc_id_t *ids; /* during a run: one, or one a CPU */
-	size_t nr_ids;
-	uint64_t count; /* their sum, as last read */
+	struct counter_event request;
+	uint64_t count; /* the sum over its PMCs, as last read */
 	char *left_out; /* why, or NULL */
 	bool incomplete;
 	struct series series;
@@ -53,6 +50,7 @@ enum stat_usage {
 struct stat_results {
 	struct stat_event *events;
 	size_t nr_events;
+	struct counter_set counters; /* empty between runs */
 	struct series usage[NR_USAGES]; /* those with no runs are not shown */
 	bool user_only;
 };
@@ -73,7 +71,6 @@ void stat_print(FILE *out, enum stat_format format,
 /* The PMCs of one run. pid is the command's, or 0 to count the machine. */
 void stat_counters_open(struct stat_results *results, pid_t pid);
 void stat_counters_start(struct stat_results *results);
-void stat_counters_stop(struct stat_results *results);
 /* Sets each event's count. */
 void stat_counters_read(struct stat_results *results);
 /* Adds the counts to the results, and frees the PMCs. */

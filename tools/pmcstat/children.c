@@ -66,7 +66,7 @@ static bool leaves_children_out(const struct counter *counter)
 }
 
 void children_find(struct children *children, const struct targets *targets,
-		   const struct counters *counters)
+		   const struct counter_set *counters)
 {
 	bool wanted = false;
 
@@ -79,7 +79,7 @@ void children_find(struct children *children, const struct targets *targets,
 }
 
 uint64_t children_unmeasured(const struct children *children,
-			     const struct counters *counters)
+			     const struct counter_set *counters)
 {
 	uint64_t count = 0;
 

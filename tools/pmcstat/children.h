@@ -17,9 +17,9 @@ struct children {
 };
 
 void children_find(struct children *children, const struct targets *targets,
-		   const struct counters *counters);
+		   const struct counter_set *counters);
 /* After the stop: how many descendants, old or new, have run unmeasured. */
 uint64_t children_unmeasured(const struct children *children,
-			     const struct counters *counters);
+			     const struct counter_set *counters);
 
 #endif /* PMCSTAT_CHILDREN_H */

@@ -72,7 +72,7 @@ static uint32_t flags_that_apply(enum pmc_mode mode, uint32_t flags)
 static void add_event(struct options *options, enum pmc_mode mode,
 		      const char *spec)
 {
-	struct event_option *event =
+	struct counter_event *event =
 		APPEND(options->events, options->nr_events);
 
 	*event = options->sticky;
@@ -86,7 +86,7 @@ static void add_event(struct options *options, enum pmc_mode mode,
 static bool take_event_option(struct options *options, int option,
 			      const char *value)
 {
-	struct event_option *sticky = &options->sticky;
+	struct counter_event *sticky = &options->sticky;
 
 	switch (option) {
 	case 'p':
@@ -282,7 +282,7 @@ static void apply_late_frequency(struct options *options)
 	    given[OPT_FREQ] <= given['n'] || !options_any(options, "PS"))
 		return;
 	for (size_t i = 0; i < options->nr_events; i++) {
-		struct event_option *event = &options->events[i];
+		struct counter_event *event = &options->events[i];
 
 		if (PMC_IS_SAMPLING_MODE(event->mode) && !event->rate) {
 			event->rate = options->sticky.rate;

@@ -5,9 +5,7 @@
 
 #include <limits.h>
 
-#include <pmc_linux.h>
-
-#include "common/parse.h"
+#include "common/counter_set.h"
 
 enum long_option {
 	OPT_CGROUP = OPT_FIRST_OWN,
@@ -29,16 +27,6 @@ enum long_option {
 	OPT_END,
 };
 
-/* An event, with the toggles and sticky values that preceded it. */
-struct event_option {
-	const char *spec;
-	enum pmc_mode mode;
-	uint32_t flags; /* PMC_F_* */
-	uint64_t rate; /* period or frequency; 0: the event's own */
-	bool cumulative;
-	struct cpu_list cpus;
-};
-
 /* The reports that go to a file of their own. */
 enum report {
 	REPORT_CALLGRAPH,
@@ -56,9 +44,10 @@ struct options {
 	/* Where each option last came, counting from 1; 0 if it is absent. */
 	unsigned int given[OPT_END];
 
-	struct event_option *events;
+	/* Each event has the toggles and sticky values that preceded it. */
+	struct counter_event *events;
 	size_t nr_events;
-	struct event_option sticky; /* what the next event would get */
+	struct counter_event sticky; /* what the next event would get */
 
 	char **command; /* or NULL */
 	const char **targets;

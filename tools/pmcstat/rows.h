@@ -5,11 +5,11 @@
 
 #include <stdio.h>
 
-#include "counters.h"
+#include "options.h"
 
 struct rows {
 	const struct options *options;
-	const struct counters *counters;
+	const struct counter_set *counters;
 	FILE *out;
 	uint64_t printed;
 	unsigned int since_header;

@@ -9,6 +9,7 @@
 #include "rows.h"
 #include "run.h"
 #include "targets.h"
+#include "warnings.h"
 
 enum ending {
 	STILL_RUNNING,
@@ -22,7 +23,7 @@ struct run {
 	const struct options *options;
 	struct signals signals;
 	struct command command;
-	struct counters counters;
+	struct counter_set counters;
 	struct targets targets;
 	struct children children;
 	uint64_t unmeasured; /* descendants of the targets */
@@ -44,7 +45,10 @@ static void prepare(struct run *run)
 
 	signals_block(&run->signals);
 	driver_open();
-	counters_allocate(&run->counters, options);
+	run->counters.is_for_cgroup = options->cgroup;
+	for (size_t i = 0; i < options->nr_events; i++)
+		counter_set_add(&run->counters, &options->events[i]);
+	counter_set_allocate(&run->counters);
 	targets_find(&run->targets, options);
 	if (options->command) {
 		run->command = (struct command){
@@ -72,7 +76,7 @@ static void prepare(struct run *run)
 	targets_attach(&run->targets, options, &run->counters,
 		       run->command.pid);
 	if (options->verbosity > 1)
-		counters_tell_backend(&run->counters);
+		note_backend(&run->counters);
 }
 
 static void set_clock(struct run *run, uint64_t zero_ns)
@@ -99,7 +103,8 @@ static void start(struct run *run)
 		children_find(&run->children, &run->targets, &run->counters);
 	else if (limit_ns)
 		limit_ns = run->end_ns - start_ns;
-	start_ns = counters_start(&run->counters, limit_ns);
+	if (counter_set_start(&run->counters, limit_ns, &start_ns))
+		driver_die();
 	if (!run->has_begun)
 		set_clock(run, start_ns);
 	run->has_begun = true;
@@ -130,7 +135,7 @@ static void begin(struct run *run)
 
 static bool print_row(struct run *run, bool last)
 {
-	uint64_t now_ns = counters_read(&run->counters);
+	uint64_t now_ns = counter_set_read(&run->counters);
 
 	files_commit(&run->files);
 	if (last && run->counters.stopped_ns > run->paused_ns)
@@ -156,7 +161,7 @@ static enum ending on_time(struct run *run)
 	if (!print_row(run, false))
 		return ENDED_BY_OUTPUT;
 	if (!run->options->given['T'])
-		counters_tell_trouble(&run->counters, run->options);
+		warn_of_status(&run->counters, run->options);
 	return STILL_RUNNING;
 }
 
@@ -168,13 +173,13 @@ static enum ending on_signal(struct run *run, int number)
 		return ENDED_BY_SIGNAL;
 	if (number == SIGUSR1) {
 		run->start_ns = NEVER;
-		counters_stop(&run->counters);
+		counter_set_stop(&run->counters);
 	} else if (number == SIGUSR2) {
 		resume(run);
 	} else if (number == SIGCHLD) {
 		if (has_command && command_reap(&run->command, false))
 			return ENDED_BY_TARGET;
-	} else if (!has_command && counters_lost_targets(&run->counters)) {
+	} else if (!has_command && targets_have_exited(&run->counters)) {
 		return ENDED_BY_TARGET;
 	} else if (run->recording && pmc_flush_logfile()) {
 		return ENDED_BY_OUTPUT;
@@ -200,7 +205,7 @@ static enum ending measure(struct run *run)
 		ending = number ? on_signal(run, number) : on_time(run);
 	}
 	run->paused_ns = run->counters.stopped_ns;
-	counters_stop(&run->counters);
+	counter_set_stop(&run->counters);
 	run->unmeasured = children_unmeasured(&run->children, &run->counters);
 	if (ending == ENDED_BY_SIGNAL)
 		signals_forward(&run->signals, &run->command);
@@ -209,12 +214,12 @@ static enum ending measure(struct run *run)
 	return ending;
 }
 
-static void tell_limits(struct run *run)
+static void print_warnings(struct run *run)
 {
 	const struct options *options = run->options;
 
-	counters_tell_trouble(&run->counters, options);
-	targets_tell_refused(&run->targets);
+	warn_of_status(&run->counters, options);
+	targets_warn_refused(&run->targets);
 	if (!options->verbosity)
 		return;
 	options_warn_late(options);
@@ -222,9 +227,9 @@ static void tell_limits(struct run *run)
 		warning("%" PRIu64
 			" child process%s ran unmeasured; put -d before the events to include descendants",
 			run->unmeasured, run->unmeasured == 1 ? "" : "es");
-	counters_tell_periods(&run->counters);
+	warn_of_periods(&run->counters);
 	if (run->recording && !options_analyse(options))
-		counters_tell_losses(&run->counters);
+		warn_of_losses(&run->counters);
 }
 
 static int finish(struct run *run)
@@ -241,11 +246,10 @@ static int finish(struct run *run)
 		status = run->logs->close(run->recording);
 	if (options_any(run->options, "ps"))
 		print_row(run, true);
-	tell_limits(run);
+	print_warnings(run);
 	if (run->recording) {
 		/* Others can have the counters while we read symbols. */
-		for_each_counter(counter, &run->counters)
-			pmc_release(counter->id);
+		counter_set_free(&run->counters);
 		status = run->logs->report(run->recording) ?: status;
 	}
 	return files_close(&run->files, status);

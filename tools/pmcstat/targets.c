@@ -85,7 +85,7 @@ void targets_find(struct targets *targets, const struct options *options)
 }
 
 /* Returns 0 or an errno. */
-static int attach_all(const struct counters *counters,
+static int attach_all(const struct counter_set *counters,
 		      int (*attach)(pmc_id_t, pid_t), pid_t pid)
 {
 	for_each_counter(counter, counters)
@@ -102,7 +102,7 @@ static noreturn void cannot_attach(int error)
 
 /* A name may match processes that have ended, or are not ours: one will do. */
 static void attach_option(struct targets *targets,
-			  const struct counters *counters, size_t option)
+			  const struct counter_set *counters, size_t option)
 {
 	bool attached = false;
 	int error = 0;
@@ -123,7 +123,7 @@ static void attach_option(struct targets *targets,
 }
 
 /* People name a cgroup by its folder, or as /proc/PID/cgroup does. */
-static void attach_cgroup(const struct counters *counters, const char *name)
+static void attach_cgroup(const struct counter_set *counters, const char *name)
 {
 	char path[PATH_MAX];
 
@@ -142,7 +142,7 @@ static void attach_cgroup(const struct counters *counters, const char *name)
 }
 
 void targets_attach(struct targets *targets, const struct options *options,
-		    const struct counters *counters, pid_t command)
+		    const struct counter_set *counters, pid_t command)
 {
 	int error = 0;
 
@@ -164,7 +164,15 @@ void targets_attach(struct targets *targets, const struct options *options,
 		cannot_attach(error);
 }
 
-void targets_tell_refused(const struct targets *targets)
+bool targets_have_exited(const struct counter_set *counters)
+{
+	for_each_counter(counter, counters)
+		if (driver_status(counter->id).status & HWPMC_STATUS_NO_TARGETS)
+			return true;
+	return false;
+}
+
+void targets_warn_refused(const struct targets *targets)
 {
 	if (targets->refused)
 		warning("-t also matched %zu that you may not measure; that needs CAP_PERFMON",

@@ -3,7 +3,7 @@
 #ifndef PMCSTAT_TARGETS_H
 #define PMCSTAT_TARGETS_H
 
-#include "counters.h"
+#include "options.h"
 
 struct target {
 	pid_t pid;
@@ -20,7 +20,9 @@ struct targets {
 void targets_find(struct targets *targets, const struct options *options);
 /* command: its pid, or 0. */
 void targets_attach(struct targets *targets, const struct options *options,
-		    const struct counters *counters, pid_t command);
-void targets_tell_refused(const struct targets *targets);
+		    const struct counter_set *counters, pid_t command);
+/* Whether any PMC has lost its last target. */
+bool targets_have_exited(const struct counter_set *counters);
+void targets_warn_refused(const struct targets *targets);
 
 #endif /* PMCSTAT_TARGETS_H */
