@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmcstat -G: for each PMC, the sampled functions above their callers. */
+/*
+ * Writes the call graph of pmcstat -G. Each PMC has a section, which lists the
+ * sampled functions with their callers indented below them.
+ *
+ * In the tree, a section is a root whose subject is the event. Below it, the
+ * subject is a function. The detail is 0, or the address of a leaf under -A and
+ * -I.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "tree.h"
 #include "write.h"
 
-#define NAME_COLUMN 19 /* of a root */
+#define NAME_COLUMN 19 /* where a name starts when it is not indented */
 
 struct callgraph {
 	const struct pmcstat_options *options;
 	struct stat_set tree;
-	struct stat_node **sections; /* by event */
+	struct stat_node **sections; /* indexed by pmcstat_event.index */
 };
 
 static int add_stack(void *context, const struct pmcstat_stack *stack)
@@ -21,24 +29,25 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	bool by_address = graph->options->flags &
 			  (PMCSTAT_F_ADDRESSES | PMCSTAT_F_OFFSETS);
 	struct stat_node *node =
-		stat_tree_enter(&graph->tree, NULL, stack->event, 0, stack);
-	uint32_t room = graph->options->depth;
+		stat_tree_add(&graph->tree, NULL, stack->event, 0, stack);
+	uint32_t frames_left = graph->options->depth;
 
 	graph->sections[stack->event->index] = node;
-	for (uint32_t i = 0; node && room && i < stack->nr_frames; i++) {
+	for (uint32_t i = 0; node && frames_left && i < stack->nr_frames; i++) {
 		const struct pmcstat_frame *frame = stack->frames[i];
 
-		room -= !(frame->function->flags & PMCSTAT_FUNCTION_INLINED);
-		if (stat_frame_is_stray(stack, i))
+		frames_left -=
+			!(frame->function->flags & PMCSTAT_FUNCTION_INLINED);
+		if (stat_is_unmapped_caller(stack, i))
 			continue;
-		node = stat_tree_enter(&graph->tree, node, frame->function,
-				       !i && by_address ? frame->address : 0,
-				       stack);
+		node = stat_tree_add(&graph->tree, node, frame->function,
+				     !i && by_address ? frame->address : 0,
+				     stack);
 	}
 	return node ? 0 : -1;
 }
 
-/* The weight of the stacks that end at the node. */
+/* Returns the weight of the stacks that end at the node. */
 static uint64_t own_size(const struct stat_node *node)
 {
 	uint64_t size = node->size;
@@ -48,7 +57,10 @@ static uint64_t own_size(const struct stat_node *node)
 	return size;
 }
 
-/* Replaces the counts in a section, so that a node has the sum of its stacks'. */
+/*
+ * Replaces the samples of each node in a section by the sum of the scaled
+ * counts of the stacks that pass through it.
+ */
 static int scale_section(struct stat_scaler *scaler, struct stat_node *section,
 			 struct stat_vector *path)
 {
@@ -61,7 +73,7 @@ static int scale_section(struct stat_scaler *scaler, struct stat_node *section,
 		const struct pmcstat_function *function = node->key.subject;
 		uint32_t *functions;
 
-		/* Its descendants come later, and add to it. */
+		/* Descendants are visited later, and add their counts here. */
 		node->samples = 0;
 		if (!depth)
 			continue;
@@ -123,7 +135,7 @@ static void put_spaces(FILE *out, size_t count)
 		fwrite_unlocked(spaces, 1, part, out);
 }
 
-/* Writes backwards from end, and returns the first digit. */
+/* Writes the digits just before end, and returns the first of them. */
 static char *prepend_number(char *end, uint64_t number, int least_digits)
 {
 	for (; number || least_digits > 0; number /= 10, least_digits--)
@@ -138,17 +150,20 @@ static char *prepend_text(char *end, const char *text)
 	return end;
 }
 
-/* In hundredths of a percent. As in printf, a tie goes to the even one. */
+/* Returns hundredths of a percent. As in printf, a tie rounds to even. */
 static unsigned int share_of(uint64_t part, uint64_t whole)
 {
-	/* Rounding up would claim all, and widen the column. */
+	/* A part never rounds up to 100.00%, which would not fit the column. */
 	double raised = MIN(1e4 * part / whole + 0.5, 9999.5);
 	unsigned int share = (unsigned int)raised;
 
 	return share == raised ? share & ~1U : share;
 }
 
-/* A large profile has a million of these, too many for fprintf. */
+/*
+ * Writes the start of a line, such as "12.34%  [56]". A large profile has a
+ * million lines, for which fprintf() is too slow.
+ */
 static void put_figures(FILE *out, const struct stat_node *node, size_t depth)
 {
 	uint64_t whole = node->key.parent->size;

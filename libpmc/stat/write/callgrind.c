@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmcstat -F: callgrind's format, with a cost column for each PMC. */
+/*
+ * Writes callgrind's format for pmcstat -F, with a cost column for each PMC.
+ * The outermost frame of every stack is called by a made-up function, "root".
+ */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -8,19 +11,26 @@
 
 #define UNKNOWN_FILE "???"
 
-/* A function, or its copy inside another. The root has no function. */
+/*
+ * A routine is what the file lists under "fn=": a function, or one inlined copy
+ * of a function. The root is the routine whose function is NULL.
+ */
 struct routine {
-	const char *file; /* readers tell functions apart by it too */
+	/* Readers identify a function by its file as well as by its name. */
+	const char *file;
 	uint64_t start;
 	uint32_t line;
-	uint32_t depth; /* the least, from the root */
+	uint32_t depth; /* its shortest distance from the root */
 	struct routine_key {
 		const struct pmcstat_function *function;
-		const struct pmcstat_function *host;
+		const struct pmcstat_function *host; /* that it is inlined in */
 	} key;
 };
 
-/* One event's cost at one place: its own, or with a callee that of the call. */
+/*
+ * One event's cost at one position in a routine. With a callee it is the
+ * inclusive cost of that call, and without one the routine's own cost.
+ */
 struct cost {
 	uint64_t cost;
 	uint64_t samples;
@@ -39,20 +49,20 @@ struct callgrind {
 	struct stat_set routines;
 	struct stat_set costs;
 	struct stat_scaler scaler;
-	uint64_t *totals; /* by event */
+	uint64_t *totals; /* indexed by pmcstat_event.index */
 	uint64_t nr_stacks;
-	uint64_t stack_cost; /* of the latest */
+	uint64_t stack_cost; /* the cost of the stack that is being added */
 	FILE *out;
 };
 
-static struct routine *enter(struct callgrind *tree,
-			     const struct pmcstat_frame *frame,
-			     const struct pmcstat_function *host,
-			     uint32_t depth)
+static struct routine *get_routine(struct callgrind *writer,
+				   const struct pmcstat_frame *frame,
+				   const struct pmcstat_function *host,
+				   uint32_t depth)
 {
 	struct routine_key key = { frame->function, host };
 	struct routine *routine =
-		STAT_SET_GET(&tree->routines, struct routine, &key);
+		STAT_SET_GET(&writer->routines, struct routine, &key);
 
 	if (!routine)
 		return NULL;
@@ -68,18 +78,18 @@ static struct routine *enter(struct callgrind *tree,
 	return routine;
 }
 
-static int charge(struct callgrind *tree, const struct cost_key *key,
-		  const struct pmcstat_stack *stack)
+static int add_cost(struct callgrind *writer, const struct cost_key *key,
+		    const struct pmcstat_stack *stack)
 {
-	struct cost *cost = STAT_SET_GET(&tree->costs, struct cost, key);
+	struct cost *cost = STAT_SET_GET(&writer->costs, struct cost, key);
 
 	if (!cost)
 		return -1;
 	/* A recursive call is charged once for each sample. */
-	if (cost->last_stack == tree->nr_stacks)
+	if (cost->last_stack == writer->nr_stacks)
 		return 0;
-	cost->last_stack = tree->nr_stacks;
-	cost->cost += tree->stack_cost;
+	cost->last_stack = writer->nr_stacks;
+	cost->cost += writer->stack_cost;
 	cost->samples += stack->samples;
 	return 0;
 }
@@ -90,38 +100,42 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	struct cost_key key = { .routine = &root,
 				.event = stack->event->index };
 	const struct pmcstat_function *host = NULL;
-	struct callgrind *tree = context;
+	struct callgrind *writer = context;
 	uint32_t depth = 0;
 
-	if (stat_cost_is_weight(tree->profile, stack->event))
-		tree->stack_cost = stack->weight;
-	else if (stat_scaler_count_stack(&tree->scaler, stack,
-					 &tree->stack_cost))
+	if (stat_cost_is_weight(writer->profile, stack->event))
+		writer->stack_cost = stack->weight;
+	else if (stat_scaler_count_stack(&writer->scaler, stack,
+					 &writer->stack_cost))
 		return -1;
-	tree->totals[key.event] += tree->stack_cost;
-	tree->nr_stacks++;
+	writer->totals[key.event] += writer->stack_cost;
+	writer->nr_stacks++;
 	for (uint32_t i = stack->nr_frames; i--;) {
 		const struct pmcstat_frame *frame = stack->frames[i];
 		bool inlined = frame->function->flags &
 			       PMCSTAT_FUNCTION_INLINED;
 
-		if (stat_frame_is_stray(stack, i))
+		if (stat_is_unmapped_caller(stack, i))
 			continue;
-		key.callee = enter(tree, frame, inlined ? host : NULL, ++depth);
-		if (!key.callee || charge(tree, &key, stack))
+		key.callee = get_routine(writer, frame, inlined ? host : NULL,
+					 ++depth);
+		if (!key.callee || add_cost(writer, &key, stack))
 			return -1;
 		if (!inlined)
 			host = frame->function;
 		key.routine = key.callee;
 		key.address = frame->address;
-		/* A line of another file would be shown in the wrong one. */
+		/*
+		 * A line of another source file would be shown in the file of
+		 * the routine.
+		 */
 		key.line = frame->file == key.routine->file ? frame->line : 0;
 	}
 	key.callee = NULL;
-	return charge(tree, &key, stack);
+	return add_cost(writer, &key, stack);
 }
 
-/* Breadth first. */
+/* Routines are written breadth first, starting from the root. */
 static uint64_t rank_of(const struct routine *routine)
 {
 	if (!routine || !routine->depth)
@@ -129,7 +143,7 @@ static uint64_t rank_of(const struct routine *routine)
 	return (uint64_t)routine->depth << 32 | stat_set_index(routine);
 }
 
-static int compare_places(const struct cost_key *a, const struct cost_key *b)
+static int compare_positions(const struct cost_key *a, const struct cost_key *b)
 {
 	if (a->routine != b->routine)
 		return STAT_ORDER(rank_of(a->routine), rank_of(b->routine));
@@ -143,7 +157,7 @@ static int compare_places(const struct cost_key *a, const struct cost_key *b)
 static int compare_costs(const void *left, const void *right)
 {
 	const struct cost *a = stat_deref(left), *b = stat_deref(right);
-	int order = compare_places(&a->key, &b->key);
+	int order = compare_positions(&a->key, &b->key);
 
 	return order ? order : STAT_ORDER(a->key.event, b->key.event);
 }
@@ -151,7 +165,7 @@ static int compare_costs(const void *left, const void *right)
 static void put_field(FILE *out, const char *field, const char *text)
 {
 	fprintf(out, "%s=", field);
-	/* "(1)" would stand for an earlier name. */
+	/* Readers would take "(1)" as a reference to an earlier name. */
 	if (text[0] == '(' && isdigit((unsigned char)text[1]))
 		fputc('_', out);
 	stat_put_text(out, text);
@@ -176,52 +190,52 @@ static void put_routine(FILE *out, const struct routine *routine, bool callee)
 	fputc('\n', out);
 }
 
-/* Writes the costs at one place, and returns the index after them. */
-static size_t put_place(const struct callgrind *tree, size_t first)
+/* Writes the costs at one position, and returns the index after them. */
+static size_t put_position(const struct callgrind *writer, size_t first)
 {
-	struct cost *const *costs = tree->costs.objects.items;
+	struct cost *const *costs = writer->costs.objects.items;
 	const struct cost_key *key = &costs[first]->key;
 	const struct pmcstat_event *event;
 	size_t end = first;
 	uint64_t calls = 0;
 
-	for (; end < tree->costs.objects.count &&
-	       !compare_places(key, &costs[end]->key);
+	for (; end < writer->costs.objects.count &&
+	       !compare_positions(key, &costs[end]->key);
 	     end++)
 		calls += costs[end]->samples;
 	if (key->callee) {
-		put_routine(tree->out, key->callee, true);
-		fprintf(tree->out, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n",
+		put_routine(writer->out, key->callee, true);
+		fprintf(writer->out, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n",
 			calls, key->callee->start, key->callee->line);
 	}
-	fprintf(tree->out, "0x%" PRIx64 " %u", key->address, key->line);
-	STAT_FOR_EACH_POINTER(event, &tree->profile->events.objects) {
+	fprintf(writer->out, "0x%" PRIx64 " %u", key->address, key->line);
+	STAT_FOR_EACH_POINTER(event, &writer->profile->events.objects) {
 		bool has = first < end &&
 			   costs[first]->key.event == event->index;
 
 		if (event->samples)
-			fprintf(tree->out, " %" PRIu64,
+			fprintf(writer->out, " %" PRIu64,
 				has ? costs[first++]->cost : 0);
 	}
-	fputc('\n', tree->out);
+	fputc('\n', writer->out);
 	return end;
 }
 
-static void put_no_cost(const struct callgrind *tree,
-			const struct routine *routine)
+static void put_zero_cost(const struct callgrind *writer,
+			  const struct routine *routine)
 {
 	const struct pmcstat_event *event;
 
-	fprintf(tree->out, "0x%" PRIx64 " %u", routine->start, routine->line);
-	STAT_FOR_EACH_POINTER(event, &tree->profile->events.objects)
+	fprintf(writer->out, "0x%" PRIx64 " %u", routine->start, routine->line);
+	STAT_FOR_EACH_POINTER(event, &writer->profile->events.objects)
 		if (event->samples)
-			fputs(" 0", tree->out);
-	fputc('\n', tree->out);
+			fputs(" 0", writer->out);
+	fputc('\n', writer->out);
 }
 
-static void put_header(const struct callgrind *tree, FILE *out)
+static void put_header(const struct callgrind *writer, FILE *out)
 {
-	const struct pmcstat_profile *profile = tree->profile;
+	const struct pmcstat_profile *profile = writer->profile;
 	const struct pmcstat_event *event;
 	bool any = false;
 
@@ -240,47 +254,47 @@ static void put_header(const struct callgrind *tree, FILE *out)
 	fputs(any ? "\nsummary:" : " samples\nsummary: 0", out);
 	STAT_FOR_EACH_POINTER(event, &profile->events.objects)
 		if (event->samples)
-			fprintf(out, " %" PRIu64, tree->totals[event->index]);
+			fprintf(out, " %" PRIu64, writer->totals[event->index]);
 	fputc('\n', out);
 }
 
-static void put_costs(struct callgrind *tree)
+static void put_costs(struct callgrind *writer)
 {
-	struct stat_vector *costs = &tree->costs.objects;
+	struct stat_vector *costs = &writer->costs.objects;
 	const struct routine *routine = NULL;
 
 	stat_vector_sort(costs, sizeof(void *), compare_costs);
-	for (size_t i = 0; i < costs->count && !ferror(tree->out);
-	     i = put_place(tree, i)) {
+	for (size_t i = 0; i < costs->count && !ferror(writer->out);
+	     i = put_position(writer, i)) {
 		const struct cost *cost = stat_vector_pointer(costs, i);
 
 		if (cost->key.routine == routine)
 			continue;
 		routine = cost->key.routine;
-		put_routine(tree->out, routine, false);
+		put_routine(writer->out, routine, false);
 		if (cost->key.callee)
-			put_no_cost(tree, routine);
+			put_zero_cost(writer, routine);
 	}
 }
 
 int pmcstat_write_callgrind(struct pmcstat_profile *profile, FILE *out)
 {
-	struct callgrind tree = { .profile = profile, .out = out };
+	struct callgrind writer = { .profile = profile, .out = out };
 	int result = -1;
 
-	tree.totals =
-		calloc(profile->events.objects.count + 1, sizeof(*tree.totals));
-	if (tree.totals && !stat_scaler_init(&tree.scaler, profile))
+	writer.totals = calloc(profile->events.objects.count + 1,
+			       sizeof(*writer.totals));
+	if (writer.totals && !stat_scaler_init(&writer.scaler, profile))
 		result = pmcstat_profile_stacks(
 			profile, PMCSTAT_F_INLINE | PMCSTAT_F_AS_ASKED,
-			add_stack, &tree);
+			add_stack, &writer);
 	if (!result) {
-		put_header(&tree, out);
-		put_costs(&tree);
+		put_header(&writer, out);
+		put_costs(&writer);
 	}
-	free(tree.totals);
-	stat_scaler_free(&tree.scaler);
-	stat_set_free(&tree.costs);
-	stat_set_free(&tree.routines);
+	free(writer.totals);
+	stat_scaler_free(&writer.scaler);
+	stat_set_free(&writer.costs);
+	stat_set_free(&writer.routines);
 	return stat_write_finish(profile, out, result, "calltree");
 }

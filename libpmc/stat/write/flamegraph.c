@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The flame graph: flamegraph.html, with the profile in it as JSON. */
-#include <inttypes.h>
+/*
+ * Writes the flame graph, which is flamegraph.html with the profile inserted as
+ * JSON. The JSON is an object of tables. To keep the page small, each table is
+ * one flat array, and the script knows how many values make a row.
+ */
 #include <string.h>
 
+#include "../base/json.h"
+#include "tree.h"
 #include "write.h"
 
 #define DATA_MARK "@PROFILE@"
@@ -14,7 +19,7 @@ __asm__(".pushsection .rodata\n"
 	".popsection");
 extern const char stat_flamegraph_page[] __attribute__((visibility("hidden")));
 
-/* What a box shows. A thread's name has no image. */
+/* A label is the text of a box: a function, or a thread name with no image. */
 struct label {
 	struct label_key {
 		const char *name;
@@ -23,11 +28,11 @@ struct label {
 	} key;
 };
 
-/* The samples of one event and process that end in one box. */
-struct tip {
+/* The samples of one event and process whose stacks end at one node. */
+struct leaf {
 	uint64_t samples;
 	uint64_t weight;
-	struct tip_key {
+	struct leaf_key {
 		uint32_t node;
 		uint32_t event;
 		uint32_t process;
@@ -37,40 +42,41 @@ struct tip {
 struct flamegraph {
 	struct pmcstat_profile *profile;
 	struct stat_groups groups;
+	struct stat_set images; /* pointers to the images that labels name */
 	struct stat_set labels;
 	struct stat_set tree;
-	struct stat_set tips;
-	FILE *out;
-	const char *comma;
+	struct stat_set leaves;
+	struct stat_json json;
 };
 
-static struct stat_node *enter(struct flamegraph *graph,
-			       struct stat_node *parent, struct label_key key,
-			       const struct pmcstat_stack *stack)
+static struct stat_node *add_node(struct flamegraph *graph,
+				  struct stat_node *parent,
+				  struct label_key key,
+				  const struct pmcstat_stack *stack)
 {
 	struct label *label = STAT_SET_GET(&graph->labels, struct label, &key);
 
-	return label ? stat_tree_enter(&graph->tree, parent, label, 0, stack) :
+	return label ? stat_tree_add(&graph->tree, parent, label, 0, stack) :
 		       NULL;
 }
 
 static int add_stack(void *context, const struct pmcstat_stack *stack)
 {
 	struct flamegraph *graph = context;
-	struct stat_node *node =
-		enter(graph, NULL,
-		      (struct label_key){ .name = stack->thread_name }, stack);
-	struct tip_key key = {
+	struct stat_node *node = add_node(
+		graph, NULL, (struct label_key){ .name = stack->thread_name },
+		stack);
+	struct leaf_key key = {
 		.event = graph->groups.columns[stack->event->group],
 		.process = stack->process->index,
 	};
-	struct tip *tip;
+	struct leaf *leaf;
 
 	for (uint32_t i = stack->nr_frames; node && i--;) {
 		const struct pmcstat_function *function =
 			stack->frames[i]->function;
 
-		node = enter(
+		node = add_node(
 			graph, node,
 			(struct label_key){ function->name, function->image,
 					    function->flags &
@@ -80,118 +86,150 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	if (!node)
 		return -1;
 	key.node = stat_set_index(node);
-	tip = STAT_SET_GET(&graph->tips, struct tip, &key);
-	if (!tip)
+	leaf = STAT_SET_GET(&graph->leaves, struct leaf, &key);
+	if (!leaf)
 		return -1;
-	tip->samples += stack->samples;
-	tip->weight += stack->weight;
+	leaf->samples += stack->samples;
+	leaf->weight += stack->weight;
 	return 0;
 }
 
-/* Nothing in it can end the string or the script element. */
-static void put_string(FILE *out, const char *text)
+static void put_text(struct stat_json *json, const char *text)
 {
 	char safe[STAT_NAME_BYTES];
 
-	fputc('"', out);
-	for (const char *c = pmcstat_safe_text(safe, sizeof(safe), text); *c;
-	     c++) {
-		if (strchr("\"\\<>&", *c))
-			fprintf(out, "\\u%04x", *c);
-		else
-			fputc(*c, out);
-	}
-	fputc('"', out);
+	stat_json_string(json, NULL,
+			 pmcstat_safe_text(safe, sizeof(safe), text));
 }
 
-static void begin_list(struct flamegraph *graph, const char *name)
+static void put_events(struct flamegraph *graph)
 {
-	fprintf(graph->out, "%s\"%s\":[", graph->comma ? "],\n" : "{", name);
-	graph->comma = "";
-}
-
-static FILE *next_item(struct flamegraph *graph)
-{
-	fputs(graph->comma, graph->out);
-	graph->comma = ",";
-	return graph->out;
-}
-
-static void put_limit(void *context, const struct pmcstat_limit *limit)
-{
-	put_string(next_item(context), limit->problem);
-	put_string(next_item(context), limit->remedy);
-}
-
-static void put_choices(struct flamegraph *graph)
-{
-	const struct pmcstat_process *process;
+	struct stat_json *json = &graph->json;
 	const struct pmcstat_event *event;
 
-	begin_list(graph, "events");
+	stat_json_begin_array(json, "events");
 	STAT_FOR_EACH_POINTER(event, &graph->groups.events) {
-		put_string(next_item(graph), event->spec);
-		fprintf(graph->out, ",%d,%d",
-			pmcstat_event_is_weighted(event) ||
-				stat_cost_is_weight(graph->profile, event),
-			!!(event->flags & PMCSTAT_EVENT_OFF_CPU));
+		put_text(json, event->spec);
+		stat_json_bool(json, NULL,
+			       pmcstat_event_is_weighted(event) ||
+				       stat_cost_is_weight(graph->profile,
+							   event));
+		stat_json_bool(json, NULL,
+			       event->flags & PMCSTAT_EVENT_OFF_CPU);
 	}
-	begin_list(graph, "processes");
-	STAT_FOR_EACH_POINTER(process, &graph->profile->processes) {
-		put_string(next_item(graph), process->name);
-		fprintf(graph->out, ",%d", process->pid);
-	}
+	stat_json_end_array(json);
 }
 
-/* Each list is flat; the page knows how many values make a row. */
+static void put_processes(struct flamegraph *graph)
+{
+	struct stat_json *json = &graph->json;
+	const struct pmcstat_process *process;
+
+	stat_json_begin_array(json, "processes");
+	for (size_t i = 0;
+	     (process = pmcstat_profile_process(graph->profile, i)); i++) {
+		put_text(json, process->name);
+		stat_json_int(json, NULL, process->pid);
+	}
+	stat_json_end_array(json);
+}
+
+/* Writes the labels, and then the images that they refer to by index. */
+static int put_labels(struct flamegraph *graph)
+{
+	struct stat_json *json = &graph->json;
+	const struct pmcstat_image *const *image;
+	const struct label *label;
+
+	stat_json_begin_array(json, "labels");
+	STAT_FOR_EACH_POINTER(label, &graph->labels.objects) {
+		int64_t index = -1;
+
+		if (label->key.image) {
+			image = stat_set_get(&graph->images, 0,
+					     &label->key.image, sizeof(void *));
+			if (!image)
+				return -1;
+			index = stat_set_index(image);
+		}
+		put_text(json, label->key.name);
+		stat_json_int(json, NULL, index);
+		stat_json_uint(json, NULL, !!label->key.inlined);
+	}
+	stat_json_end_array(json);
+	stat_json_begin_array(json, "images");
+	STAT_FOR_EACH_POINTER(image, &graph->images.objects) {
+		put_text(json, (*image)->path);
+		stat_json_bool(json, NULL,
+			       (*image)->flags & PMCSTAT_IMAGE_KERNEL);
+	}
+	stat_json_end_array(json);
+	return 0;
+}
+
+/* The page numbers the nodes from 1, and adds node 0 above all threads. */
+static uint32_t node_number(const struct stat_node *node)
+{
+	return node ? stat_set_index(node) + 1 : 0;
+}
+
+static void put_tree(struct flamegraph *graph)
+{
+	struct stat_json *json = &graph->json;
+	const struct stat_node *node;
+	const struct leaf *leaf;
+
+	stat_json_begin_array(json, "nodes");
+	STAT_FOR_EACH_POINTER(node, &graph->tree.objects) {
+		/* The distance back to the parent is usually one digit. */
+		stat_json_uint(json, NULL,
+			       node_number(node) -
+				       node_number(node->key.parent));
+		stat_json_uint(json, NULL, stat_set_index(node->key.subject));
+	}
+	stat_json_end_array(json);
+	stat_json_begin_array(json, "leaves");
+	STAT_FOR_EACH_POINTER(leaf, &graph->leaves.objects) {
+		stat_json_uint(json, NULL, leaf->key.node + 1);
+		stat_json_uint(json, NULL, leaf->key.event);
+		stat_json_uint(json, NULL, leaf->key.process);
+		stat_json_uint(json, NULL, leaf->samples);
+		stat_json_uint(json, NULL, leaf->weight);
+	}
+	stat_json_end_array(json);
+}
+
+static void put_warning(void *json, const struct pmcstat_limit *warning)
+{
+	put_text(json, warning->problem);
+	put_text(json, warning->remedy);
+}
+
 static int put_data(struct flamegraph *graph)
 {
-	const struct pmcstat_image *image;
-	const struct stat_node *node;
-	const struct label *label;
-	const struct tip *tip;
-	int result;
+	struct stat_json *json = &graph->json;
 
-	put_choices(graph);
-	begin_list(graph, "images");
-	STAT_FOR_EACH_POINTER(image, &graph->profile->catalog.images.objects) {
-		put_string(next_item(graph), image->path);
-		fprintf(graph->out, ",%d",
-			!!(image->flags & PMCSTAT_IMAGE_KERNEL));
-	}
-	begin_list(graph, "labels");
-	STAT_FOR_EACH_POINTER(label, &graph->labels.objects) {
-		image = label->key.image;
-		put_string(next_item(graph), label->key.name);
-		fprintf(graph->out, ",%d,%d",
-			image ? (int)stat_set_index(image) : -1,
-			!!label->key.inlined);
-	}
-	begin_list(graph, "nodes");
-	STAT_FOR_EACH_POINTER(node, &graph->tree.objects) {
-		const struct stat_node *parent = node->key.parent;
-
-		/* The distance back to the parent is mostly 1, and short. */
-		fprintf(next_item(graph), "%u,%u",
-			stat_set_index(node) + 1 -
-				(parent ? stat_set_index(parent) + 1 : 0),
-			stat_set_index(node->key.subject));
-	}
-	begin_list(graph, "tips");
-	STAT_FOR_EACH_POINTER(tip, &graph->tips.objects)
-		fprintf(next_item(graph), "%u,%u,%u,%" PRIu64 ",%" PRIu64,
-			tip->key.node + 1, tip->key.event, tip->key.process,
-			tip->samples, tip->weight);
-	begin_list(graph, "limits");
-	result = pmcstat_profile_limits(graph->profile, put_limit, graph);
-	fputs("]}", graph->out);
-	return result;
+	stat_json_begin_object(json, NULL);
+	put_events(graph);
+	put_processes(graph);
+	if (put_labels(graph))
+		return -1;
+	put_tree(graph);
+	stat_json_begin_array(json, "warnings");
+	if (pmcstat_profile_limits(graph->profile, put_warning, json))
+		return -1;
+	stat_json_end_array(json);
+	stat_json_end_object(json);
+	return 0;
 }
 
 int pmcstat_write_flamegraph(struct pmcstat_profile *profile, FILE *out)
 {
 	const char *mark = strstr(stat_flamegraph_page, DATA_MARK);
-	struct flamegraph graph = { .profile = profile, .out = out };
+	struct flamegraph graph = {
+		.profile = profile,
+		.json = { .out = out, .is_in_html = true },
+	};
 	int result = stat_groups_init(&graph.groups, profile);
 
 	if (!result)
@@ -205,8 +243,9 @@ int pmcstat_write_flamegraph(struct pmcstat_profile *profile, FILE *out)
 		fputs(mark + strlen(DATA_MARK), out);
 	}
 	stat_groups_free(&graph.groups);
+	stat_set_free(&graph.images);
 	stat_set_free(&graph.labels);
 	stat_set_free(&graph.tree);
-	stat_set_free(&graph.tips);
+	stat_set_free(&graph.leaves);
 	return stat_write_finish(profile, out, result, "flame graph");
 }

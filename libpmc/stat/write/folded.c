@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Folded stacks: "comm;outer;...;leaf count", after the event if several. */
+/*
+ * Writes folded stacks, one line of "thread;outer;...;leaf count" for each. If
+ * several events have samples, each line starts with its event.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,11 +10,13 @@
 
 struct line {
 	uint64_t cost;
-	const struct pmcstat_event
-		*scaled; /* if cost is a weight to be scaled */
-	size_t functions; /* then the place of its first stack's, in the list */
+	/* The event, if cost is a weight that scale_lines() makes a count. */
+	const struct pmcstat_event *scaled;
+	/* If scaled, where the line's functions start in folded.functions. */
+	size_t functions;
 	size_t nr_names;
-	const char *key[]; /* each is the only copy of its text */
+	/* The names are interned, so equal names are equal pointers. */
+	const char *key[];
 };
 
 struct folded {
@@ -53,7 +58,11 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	return stat_stack_functions(stack, &folded->functions) ? 0 : -1;
 }
 
-/* The lines are sorted by now, so each box of a flame graph is a run of them. */
+/*
+ * Turns weights into scaled counts. The lines must be sorted: then the lines
+ * under each box of a flame graph are consecutive, and the scaler keeps the sum
+ * of consecutive stacks accurate.
+ */
 static int scale_lines(struct folded *folded)
 {
 	const uint32_t *functions = folded->functions.items;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmcstat -g and -M: a gprof file for each event and image, and their map. */
+/*
+ * Writes a gprof file for each event and image (pmcstat -g), and the map from
+ * images to file names (pmcstat -M).
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,6 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "tree.h"
 #include "write.h"
 
 #define GMON_VERSION   0x00051879
@@ -15,12 +19,12 @@
 #define MAX_CLASHES    999
 #define MAX_STEM_BYTES 200
 /* The header holds the histogram's size in 31 bits. */
-#define MAX_SPAN_BYTES (UINT64_C(1) << 29)
+#define MAX_RANGE_BYTES (UINT64_C(1) << 29)
 
 struct gmon_header {
 	uint64_t low;
 	uint64_t high;
-	int32_t bytes; /* with the histogram */
+	int32_t bytes; /* of the header and the histogram together */
 	int32_t version;
 	int32_t rate;
 	int32_t counter_type;
@@ -34,44 +38,48 @@ struct gmon_arc {
 };
 
 /*
- * The tree has images as roots, under each its events, and under those the
- * buckets (no subject; detail is the address) and the arcs (subject is the
- * callee; detail is the caller's start).
+ * The tree has three levels. A root's subject is an image. Its children are the
+ * files of that image, whose detail is an event's index in groups. A file's
+ * children are its histogram buckets and its call arcs. A bucket has no
+ * subject, and its detail is the address. An arc's subject is the callee, and
+ * its detail is the caller's first address.
  */
 struct gmon {
 	struct pmcstat_profile *profile;
 	struct stat_groups groups;
 	struct stat_scaler scaler;
 	struct stat_set tree;
-	struct stat_vector images; /* struct output, in order of appearance */
-	struct stat_vector folders; /* names, as groups.events */
+	struct stat_vector
+		images; /* struct gmon_image, in order of appearance */
+	struct stat_vector folders; /* a name for each of groups.events */
 	struct stat_set names;
 };
 
-struct output {
+/* What the files of one image have in common. */
+struct gmon_image {
 	const struct stat_node *root;
-	const char *name; /* NULL if it can have no file */
+	const char *name; /* NULL if no file can be written for the image */
 	uint64_t low;
 	uint64_t high;
 };
 
-/* Of a folder or a file. */
+/* A name that has been given to a folder or a file. */
 struct name {
 	uint32_t uses;
 	char key[];
 };
 
-static struct stat_node *enter_file(struct gmon *gmon,
-				    const struct pmcstat_stack *stack,
-				    const struct pmcstat_image *image)
+static struct stat_node *get_file(struct gmon *gmon,
+				  const struct pmcstat_stack *stack,
+				  const struct pmcstat_image *image)
 {
-	struct pmcstat_stack nothing = { .event = stack->event };
+	struct pmcstat_stack no_samples = { .event = stack->event };
 	struct stat_node *root =
-		stat_tree_enter(&gmon->tree, NULL, image, 0, &nothing);
+		stat_tree_add(&gmon->tree, NULL, image, 0, &no_samples);
 
-	return root ? stat_tree_enter(&gmon->tree, root, NULL,
-				      gmon->groups.columns[stack->event->group],
-				      &nothing) :
+	return root ? stat_tree_add(&gmon->tree, root, NULL,
+				    gmon->groups.columns[stack->event->group],
+				    &no_samples) :
 		      NULL;
 }
 
@@ -79,11 +87,11 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 {
 	const struct pmcstat_frame *leaf = stack->frames[0];
 	struct gmon *gmon = context;
-	struct stat_node *file = enter_file(gmon, stack, leaf->function->image);
+	struct stat_node *file = get_file(gmon, stack, leaf->function->image);
 	uint32_t depth = MIN(stack->nr_frames, gmon->profile->options.depth);
 
-	if (!file || !stat_tree_enter(&gmon->tree, file, NULL,
-				      leaf->address & -BUCKET_BYTES, stack))
+	if (!file || !stat_tree_add(&gmon->tree, file, NULL,
+				    leaf->address & -BUCKET_BYTES, stack))
 		return -1;
 	file->samples += stack->samples;
 	file->key.parent->samples += stack->samples;
@@ -96,9 +104,9 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 		if (caller->image != callee->image ||
 		    !(caller->flags & callee->flags & PMCSTAT_FUNCTION_NAMED))
 			continue;
-		file = enter_file(gmon, stack, caller->image);
-		if (!file || !stat_tree_enter(&gmon->tree, file, callee,
-					      caller->start, stack))
+		file = get_file(gmon, stack, caller->image);
+		if (!file || !stat_tree_add(&gmon->tree, file, callee,
+					    caller->start, stack))
 			return -1;
 	}
 	return 0;
@@ -114,7 +122,10 @@ static int add_scaled_stack(void *context, const struct pmcstat_stack *stack)
 	return scaled.samples ? add_stack(gmon, &scaled) : 0;
 }
 
-/* One harmless component of a path, unlike any made before. */
+/*
+ * Makes a name that is safe as one component of a path, and differs from all
+ * that were made before.
+ */
 static const char *make_name(struct gmon *gmon, const char *text,
 			     const char *suffix)
 {
@@ -139,8 +150,12 @@ static const char *make_name(struct gmon *gmon, const char *text,
 	return NULL;
 }
 
-/* The image's text; without a file, the addresses that were sampled. */
-static bool find_span(struct output *output)
+/*
+ * Sets the range of the histogram: the image's text, or the sampled addresses
+ * if the image's file was not found. Returns false if the image can have no
+ * gmon file.
+ */
+static bool find_range(struct gmon_image *output)
 {
 	const struct stat_image *image = output->root->key.subject;
 	bool found = image->state == STAT_IMAGE_FOUND;
@@ -160,10 +175,11 @@ static bool find_span(struct output *output)
 	output->low &= -BUCKET_BYTES;
 	output->high = (output->high + BUCKET_BYTES - 1) & -BUCKET_BYTES;
 	return output->low < output->high &&
-	       output->high - output->low <= MAX_SPAN_BYTES;
+	       output->high - output->low <= MAX_RANGE_BYTES;
 }
 
-static int plan(struct gmon *gmon)
+/* Builds the tree, and chooses the names of all files and folders. */
+static int prepare(struct gmon *gmon)
 {
 	const struct pmcstat_event *event;
 	const struct stat_node *node;
@@ -174,7 +190,7 @@ static int plan(struct gmon *gmon)
 				   add_scaled_stack, gmon))
 		return -1;
 	STAT_FOR_EACH_POINTER(node, &gmon->tree.objects) {
-		struct output *output;
+		struct gmon_image *output;
 
 		if (node->key.parent || !node->samples)
 			continue;
@@ -184,10 +200,10 @@ static int plan(struct gmon *gmon)
 		output->root = node;
 	}
 	stat_tree_sort(&gmon->tree);
-	STAT_FOR_EACH(struct output, output, &gmon->images) {
+	STAT_FOR_EACH(struct gmon_image, output, &gmon->images) {
 		const struct pmcstat_image *image = output->root->key.subject;
 
-		if (!find_span(output))
+		if (!find_range(output))
 			continue;
 		output->name = make_name(gmon, image->name, ".gmon");
 		if (!output->name)
@@ -202,7 +218,7 @@ static int plan(struct gmon *gmon)
 	return 0;
 }
 
-static void free_plan(struct gmon *gmon)
+static void free_gmon(struct gmon *gmon)
 {
 	stat_groups_free(&gmon->groups);
 	stat_scaler_free(&gmon->scaler);
@@ -223,17 +239,18 @@ static void put_bucket(struct pmcstat_profile *profile, FILE *out,
 	       out);
 }
 
-/* Empty buckets are holes in the file. */
+/* Empty buckets are not written, so they become holes in the file. */
 static int put_file(struct pmcstat_profile *profile, FILE *out,
-		    const struct output *output, const struct stat_node *file)
+		    const struct gmon_image *output,
+		    const struct stat_node *file)
 {
 	bool wide = profile->options.flags & PMCSTAT_F_WIDE_GMON;
 	size_t width = wide ? sizeof(uint64_t) : sizeof(uint16_t);
-	uint64_t span = output->high - output->low;
+	uint64_t range_bytes = output->high - output->low;
 	struct gmon_header header = {
 		.low = output->low,
 		.high = output->high,
-		.bytes = sizeof(header) + span / BUCKET_BYTES * width,
+		.bytes = sizeof(header) + range_bytes / BUCKET_BYTES * width,
 		.version = GMON_VERSION,
 		.counter_type = wide ? 64 : 0,
 	};
@@ -254,7 +271,7 @@ static int put_file(struct pmcstat_profile *profile, FILE *out,
 			if (fseek(out, end, SEEK_SET))
 				return -1;
 			end += sizeof(arc) * fwrite(&arc, sizeof(arc), 1, out);
-		} else if (offset >= span) {
+		} else if (offset >= range_bytes) {
 			profile->totals.gmon_omitted += node->samples;
 		} else if (fseek(out,
 				 sizeof(header) + offset / BUCKET_BYTES * width,
@@ -270,7 +287,7 @@ static int put_file(struct pmcstat_profile *profile, FILE *out,
 struct gmon_file {
 	struct pmcstat_gmon_file public;
 	struct pmcstat_profile *profile;
-	const struct output *output;
+	const struct gmon_image *output;
 	const struct stat_node *node;
 };
 
@@ -323,7 +340,7 @@ int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
 			       pmcstat_gmon_fn *visit, void *context)
 {
 	struct gmon gmon = { .profile = profile };
-	int result = plan(&gmon);
+	int result = prepare(&gmon);
 
 	if (result)
 		stat_fail(profile,
@@ -331,7 +348,7 @@ int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
 				  "over 999 images have the same name" :
 				  "cannot prepare the gmon files");
 	profile->totals.gmon_saturated = profile->totals.gmon_omitted = 0;
-	STAT_FOR_EACH(struct output, output, &gmon.images) {
+	STAT_FOR_EACH(struct gmon_image, output, &gmon.images) {
 		if (!output->name) {
 			profile->totals.gmon_omitted += output->root->samples;
 			continue;
@@ -348,12 +365,12 @@ int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
 				result = visit(context, &file.public);
 		}
 	}
-	free_plan(&gmon);
+	free_gmon(&gmon);
 	return result;
 }
 
 static void put_map_line(const struct gmon *gmon, FILE *out,
-			 const struct output *output)
+			 const struct gmon_image *output)
 {
 	const struct pmcstat_image *image = output->root->key.subject;
 
@@ -373,14 +390,14 @@ static void put_map_line(const struct gmon *gmon, FILE *out,
 int pmcstat_write_gmon_map(struct pmcstat_profile *profile, FILE *out)
 {
 	struct gmon gmon = { .profile = profile };
-	int result = plan(&gmon);
+	int result = prepare(&gmon);
 
 	if (!result) {
 		fputs("MAP:\n", out);
-		STAT_FOR_EACH(struct output, output, &gmon.images)
+		STAT_FOR_EACH(struct gmon_image, output, &gmon.images)
 			if (output->name)
 				put_map_line(&gmon, out, output);
 	}
-	free_plan(&gmon);
+	free_gmon(&gmon);
 	return stat_write_finish(profile, out, result, "map of gmon files");
 }

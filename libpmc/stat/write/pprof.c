@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * pprof's format: a gzipped Profile message of profile.proto. Its fields may
- * come in any order, so each thing is written when a sample first needs it.
+ * Writes pprof's format, a gzipped Profile message of profile.proto. The fields
+ * of that message may come in any order, so each string, function, location and
+ * mapping is written when a sample first needs it.
  */
 #include <errno.h>
 #include <string.h>
@@ -66,8 +67,8 @@ enum {
 	FUNCTION_FILE
 };
 
-/* Something that has been given an id: its index, plus one. */
-struct numbered {
+/* Identifies a mapping, function or location, whose id is its index plus 1. */
+struct id_key {
 	const void *key[2];
 };
 
@@ -80,10 +81,10 @@ struct pprof {
 	struct stat_set locations;
 	z_stream zip;
 	FILE *out;
-	bool failed; /* from then on, what is built is dropped */
+	bool failed; /* Memory ran out, so the output is incomplete. */
 };
 
-/* A message in the making. */
+/* A protobuf message that is being encoded. */
 struct message {
 	struct pprof *pprof;
 	struct stat_vector bytes;
@@ -116,7 +117,7 @@ static void add_number(struct message *message, int field, uint64_t value)
 	add_varint(message, value);
 }
 
-/* Frees inner. */
+/* Appends inner as a length-delimited field, and frees its bytes. */
 static void add_message(struct message *message, int field,
 			struct message *inner)
 {
@@ -126,7 +127,7 @@ static void add_message(struct message *message, int field,
 	stat_vector_free(&inner->bytes);
 }
 
-/* Frees message. */
+/* Compresses the message into the output, and frees its bytes. */
 static void compress_out(struct message *message, int flush)
 {
 	struct pprof *pprof = message->pprof;
@@ -145,6 +146,7 @@ static void compress_out(struct message *message, int flush)
 	stat_vector_free(&message->bytes);
 }
 
+/* Writes inner as a field of the Profile message. */
 static void emit(int field, struct message *inner)
 {
 	struct message outer = { .pprof = inner->pprof };
@@ -177,11 +179,11 @@ static void add_string(struct message *message, int field, const char *text)
 	add_number(message, field, string_index(message->pprof, text));
 }
 
-/* Sets *id, and tells whether it is new. */
-static bool give_id(struct pprof *pprof, struct stat_set *set, const void *a,
-		    const void *b, uint64_t *id)
+/* Sets *id for the pair (a, b), and returns whether that id is new. */
+static bool assign_id(struct pprof *pprof, struct stat_set *set, const void *a,
+		      const void *b, uint64_t *id)
 {
-	struct numbered key = { { a, b } };
+	struct id_key key = { { a, b } };
 	size_t before = set->objects.count;
 	const void *object = stat_set_get(set, 0, &key, sizeof(key));
 
@@ -196,14 +198,17 @@ static uint64_t mapping_id(struct pprof *pprof, const struct stat_image *image)
 	char build_id[STAT_ID_TEXT_BYTES];
 	uint64_t id;
 
-	if (!give_id(pprof, &pprof->mappings, image, NULL, &id))
+	if (!assign_id(pprof, &pprof->mappings, image, NULL, &id))
 		return id;
 	add_number(&mapping, MAPPING_ID, id);
 	add_number(&mapping, MAPPING_LIMIT, UINT64_MAX);
 	add_string(&mapping, MAPPING_FILE, image->public.path);
 	add_string(&mapping, MAPPING_BUILD_ID,
 		   stat_identity_text(&image->key.identity, build_id));
-	/* Or pprof would look for names in whatever file has that path. */
+	/*
+	 * Without these flags, pprof would look up names in whatever file has
+	 * that path.
+	 */
 	for (int has = MAPPING_HAS_FUNCTIONS; has <= MAPPING_HAS_INLINED; has++)
 		add_number(&mapping, has, true);
 	emit(PROFILE_MAPPING, &mapping);
@@ -216,8 +221,8 @@ static uint64_t function_id(struct pprof *pprof,
 	struct message function = { .pprof = pprof };
 	uint64_t id;
 
-	if (!give_id(pprof, &pprof->functions, frame->function, frame->file,
-		     &id))
+	if (!assign_id(pprof, &pprof->functions, frame->function, frame->file,
+		       &id))
 		return id;
 	add_number(&function, FUNCTION_ID, id);
 	add_string(&function, FUNCTION_NAME, frame->function->name);
@@ -227,7 +232,7 @@ static uint64_t function_id(struct pprof *pprof,
 	return id;
 }
 
-/* frames are those at one address, the innermost first. */
+/* A location holds all the frames at one address, the innermost first. */
 static uint64_t location_id(struct pprof *pprof,
 			    const struct pmcstat_frame *const *frames,
 			    size_t count)
@@ -235,7 +240,7 @@ static uint64_t location_id(struct pprof *pprof,
 	struct message location = { .pprof = pprof };
 	uint64_t id;
 
-	if (!give_id(pprof, &pprof->locations, frames[0], NULL, &id))
+	if (!assign_id(pprof, &pprof->locations, frames[0], NULL, &id))
 		return id;
 	add_number(&location, LOCATION_ID, id);
 	add_number(&location, LOCATION_MAPPING,
