@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Adds up each function's samples in a profile, and pairs the functions of two
+ * profiles by name.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,9 +10,14 @@
 
 #define UNNAMED "[unnamed]"
 
+/* Where one of the profile's functions is counted. */
 struct slot {
-	size_t entry; /* in the list, plus one */
-	uint64_t stack; /* the latest one counted, so recursion counts once */
+	size_t entry; /* its index in the list plus 1, or 0 if it has none */
+	/*
+	 * The number of the latest stack charged to it. A recursive function is
+	 * charged once for each stack.
+	 */
+	uint64_t stack;
 };
 
 struct walk {
@@ -17,7 +26,7 @@ struct walk {
 	uint32_t group;
 	bool inclusive;
 	uint64_t stacks;
-	struct slot *slots; /* by the function's index */
+	struct slot *slots; /* indexed by pmcstat_function.index */
 	size_t nr_slots;
 };
 
@@ -41,7 +50,10 @@ static struct slot *slot_of(struct walk *walk,
 	if (!slot->entry) {
 		bool named = function->flags & PMCSTAT_FUNCTION_NAMED;
 
-		/* Bare addresses do not carry over from one run to another. */
+		/*
+		 * Addresses differ between builds, so all unnamed code of an
+		 * image shares one name.
+		 */
 		*APPEND(costs->list, costs->count) = (struct cost){
 			.function = named ? function->name : UNNAMED,
 			.image = function->image->name,
@@ -103,7 +115,11 @@ static bool is_same(const struct cost *a, const struct cost *b)
 	return !by_name(a, b);
 }
 
-/* The two builds of a program often have two names. */
+/*
+ * Two builds of a program often have different file names. So a function that
+ * one log has only in one image, and the other log only in another, is taken to
+ * be the same function.
+ */
 static bool is_renamed(const struct cost *a, const struct cost *b)
 {
 	return !strcmp(a->function, b->function) &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What each function cost in two logs, matched by name. */
+/* A table of what each function cost in the two logs that pmc diff compares. */
 #ifndef PMC_COSTS_H
 #define PMC_COSTS_H
 
@@ -23,10 +23,13 @@ struct costs {
 	struct cost total;
 };
 
-/* Adds one event's samples: to their leaves, or to all that is on the stack. */
+/*
+ * Adds the samples of one group of events. A sample is charged to its leaf or,
+ * if inclusive, to every named function on its stack as well.
+ */
 void costs_add(struct costs *costs, enum side side,
 	       struct pmcstat_profile *profile, uint32_t group, bool inclusive);
-/* Leaves one entry for each function. */
+/* Merges the entries that the two logs have for the same function. */
 void costs_match(struct costs *costs);
 
 #endif /* PMC_COSTS_H */

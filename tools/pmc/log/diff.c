@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * pmc diff compares two logs. For each event that both sampled, it lists the
+ * functions whose weight changed most, and marks the changes that could be
+ * noise.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,15 +36,18 @@ static const char help[] =
 
 struct diff {
 	uint64_t top;
-	bool inclusive, noted_noise, noted_doubt;
+	bool inclusive, has_noise_mark, has_doubt_mark;
 	const char *root, *paths[NR_SIDES];
 	struct pmcstat_profile *profiles[NR_SIDES];
 	size_t compared;
 
-	/* Of the event that is being compared: */
-	double periods
-		[NR_SIDES]; /* the weight without throttling; 0: unknown */
-	bool incomplete; /* the kernel stopped a counter, so events are missing */
+	/*
+	 * What a sample of the event that is being compared would weigh without
+	 * throttling. It is 0 if the weights need no such correction.
+	 */
+	double periods[NR_SIDES];
+	/* The kernel stopped a counter of that event, so events are missing. */
+	bool incomplete;
 };
 
 static int64_t change_of(const struct cost *cost)
@@ -54,9 +62,12 @@ static bool is_within_noise(const struct cost *cost, double variance)
 }
 
 /*
+ * Returns '~' for a change that is noise, '?' for one that is uncertain, and
+ * otherwise a blank.
+ *
  * The variance of a sum of samples is the sum of the squares of their weights.
- * Throttling raises it, by leaving fewer and heavier samples. A change is called
- * noise only if it would have been noise with every sample taken.
+ * Throttling raises it, by leaving fewer and heavier samples. A change is
+ * called noise only if it would have been noise with every sample taken.
  */
 static char mark_of(const struct diff *diff, const struct cost *cost)
 {
@@ -110,12 +121,12 @@ static void print_cost(struct diff *diff, const struct cost *cost)
 	printf("%c %14" PRIu64 " %14" PRIu64 "  ", mark, cost->weight[BEFORE],
 	       cost->weight[AFTER]);
 	print_name(cost);
-	diff->noted_noise |= mark == '~';
-	diff->noted_doubt |= mark == '?';
+	diff->has_noise_mark |= mark == '~';
+	diff->has_doubt_mark |= mark == '?';
 }
 
-static void print_kind(struct diff *diff, const struct costs *costs,
-		       const char *title, int sign)
+static void print_changes(struct diff *diff, const struct costs *costs,
+			  const char *title, int sign)
 {
 	uint64_t count = 0;
 
@@ -149,7 +160,10 @@ static int by_shift(const void *left, const void *right, void *total)
 		       by_change(left, right);
 }
 
-/* Missing events can hide a change in cost, but less so one in the shares. */
+/*
+ * Missing events distort a function's cost more than its share of the total, so
+ * the shares are printed too when events are missing.
+ */
 static void print_shares(const struct diff *diff, struct costs *costs)
 {
 	struct cost *total = &costs->total;
@@ -170,8 +184,8 @@ static void print_shares(const struct diff *diff, struct costs *costs)
 	}
 }
 
-static void learn_throttling(struct diff *diff, enum side side,
-			     const struct pmcstat_event *first)
+static void note_throttling(struct diff *diff, enum side side,
+			    const struct pmcstat_event *first)
 {
 	double weight = 0, periods = 0, longest = 0;
 	const struct pmcstat_event *event;
@@ -189,7 +203,7 @@ static void learn_throttling(struct diff *diff, enum side side,
 		skipped |= event->skipped > 0;
 		diff->incomplete |= event->stopped_ns > 0;
 	}
-	/* For these, the rate is no number of events. */
+	/* For frequency and off-CPU events, the rate is not a weight. */
 	if (flags & (PMCSTAT_EVENT_FREQUENCY | PMCSTAT_EVENT_OFF_CPU))
 		diff->periods[side] = skipped ? weight / periods : 0;
 	else if (skipped || (flags & PMCSTAT_EVENT_UNEVEN))
@@ -204,8 +218,8 @@ static void compare(struct diff *diff, const struct pmcstat_event *before,
 	struct costs costs = { .total.function = "(total)" };
 
 	diff->incomplete = false;
-	learn_throttling(diff, BEFORE, before);
-	learn_throttling(diff, AFTER, after);
+	note_throttling(diff, BEFORE, before);
+	note_throttling(diff, AFTER, after);
 	costs_add(&costs, BEFORE, diff->profiles[BEFORE], before->group,
 		  diff->inclusive);
 	costs_add(&costs, AFTER, diff->profiles[AFTER], after->group,
@@ -222,14 +236,17 @@ static void compare(struct diff *diff, const struct pmcstat_event *before,
 	printf("%15s %9s  %14s %14s  %s\n", "CHANGE", "PERCENT", "BEFORE",
 	       "AFTER", "FUNCTION");
 	print_cost(diff, &costs.total);
-	print_kind(diff, &costs, "Dearer", 1);
-	print_kind(diff, &costs, "Cheaper", -1);
+	print_changes(diff, &costs, "Dearer", 1);
+	print_changes(diff, &costs, "Cheaper", -1);
 	if (diff->incomplete)
 		print_shares(diff, &costs);
 	free(costs.list);
 }
 
-/* The first sampled event, from *index on, that is no other's twin. */
+/*
+ * Returns the first PMC of the next group that samples, searching from *index
+ * and advancing it. Returns NULL after the last.
+ */
 static const struct pmcstat_event *
 next_event(const struct pmcstat_profile *profile, size_t *index)
 {
@@ -266,15 +283,15 @@ static void compare_all(struct diff *diff)
 	if (!diff->compared)
 		die(EX_DATAERR,
 		    "the logs sample no event in common; pmc summary shows what each has");
-	if (diff->noted_noise || diff->noted_doubt)
+	if (diff->has_noise_mark || diff->has_doubt_mark)
 		putchar('\n');
-	if (diff->noted_noise)
+	if (diff->has_noise_mark)
 		puts("~ marks a change that sampling alone could explain.");
-	if (diff->noted_doubt)
+	if (diff->has_doubt_mark)
 		puts("? marks a change whose size is uncertain, because sampling was throttled; record for longer, or sample less often.");
 }
 
-static void tell_limits(const struct diff *diff, enum side side)
+static void print_warnings(const struct diff *diff, enum side side)
 {
 	const struct pmcstat_event *event;
 	size_t index = 0;
@@ -324,7 +341,7 @@ static int run(int argc, char **argv)
 	compare_all(&diff);
 	status = stream_close(stdout, "-") ?: status;
 	for (enum side side = 0; side < NR_SIDES; side++)
-		tell_limits(&diff, side);
+		print_warnings(&diff, side);
 	for (enum side side = 0; side < NR_SIDES; side++)
 		pmcstat_profile_close(diff.profiles[side]);
 	return status;

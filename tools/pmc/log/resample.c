@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Converts a log to FreeBSD's format, repeating or dropping samples so that
+ * their number follows their weight. The log is read twice: first for the
+ * totals, and then to write it.
+ */
 #include <errno.h>
 #include <unistd.h>
 
@@ -30,12 +35,12 @@ static void check(int result)
 		die(EX_OSERR, "cannot convert the weights: %m");
 }
 
-int resample_log(int from, int to)
+int resample_log(int from_fd, int to_fd)
 {
 	struct pmcstat_resampler *resampler = must(pmcstat_resampler_open());
 	struct pmclog_writer *writer =
-		must(pmclog_writer_open(to, PMCLOG_FORMAT_FREEBSD));
-	void *parser = read_from_start(from);
+		must(pmclog_writer_open(to_fd, PMCLOG_FORMAT_FREEBSD));
+	void *parser = read_from_start(from_fd);
 	const struct hwpmc_record *record;
 	uint64_t copies;
 	int error = 0;
@@ -44,7 +49,7 @@ int resample_log(int from, int to)
 		check(pmcstat_resampler_add(resampler, record));
 	pmclog_close(parser);
 
-	parser = read_from_start(from);
+	parser = read_from_start(from_fd);
 	while (!error && (record = next_record(parser))) {
 		check(pmcstat_resampler_copies(resampler, record, &copies));
 		for (; copies && !error; copies--)

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes FreeBSD's format, in which a sample's weight becomes its repeats. */
+/* Converts a log to FreeBSD's format, which has no weights. */
 #ifndef PMC_RESAMPLE_H
 #define PMC_RESAMPLE_H
 
-/* from is a regular file with a log in it. Returns 0, or a write's errno. */
-int resample_log(int from, int to);
+/*
+ * The log is read from from_fd, which must be a regular file. Returns 0, or the
+ * errno of a write to to_fd that failed.
+ */
+int resample_log(int from_fd, int to_fd);
 
 #endif /* PMC_RESAMPLE_H */

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * pmc summary lists, for each event of a log, the processes that had most of
+ * it.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,12 +27,12 @@ static const char help[] =
 	"Examples:\n"
 	"  pmcstat -S instructions -O system.log -l 10; pmc summary -k 10 system.log\n";
 
-/* What one process had of one event, on all CPUs. */
+/* One process's samples of one event, from all CPUs. */
 struct share {
 	uint32_t group;
 	const struct pmcstat_process *process;
 	uint64_t samples, weight;
-	double remainder; /* of its samples, once they are scaled */
+	double remainder; /* the fraction that scaling cut off its samples */
 };
 
 struct shares {
@@ -90,7 +94,10 @@ static int by_remainder(const void *left, const void *right)
 	return ORDER(b->remainder, a->remainder) ?: by_weight(a, b);
 }
 
-/* Shares out one event's samples by weight, with the largest remainders. */
+/*
+ * Redistributes one event's samples in proportion to weight. Counts are rounded
+ * down, and the samples left over go to the largest remainders.
+ */
 static void scale(struct share *list, size_t count)
 {
 	uint64_t samples = 0, given = 0;
@@ -150,7 +157,7 @@ static void print_share(const struct share *share, bool full)
 	printf(": %" PRIu64 "\n", full ? share->samples : share->weight);
 }
 
-/* top is 0 for the full form. */
+/* Prints the top processes of each event, or the full form if top is 0. */
 static void print_shares(const struct pmcstat_profile *profile,
 			 const struct shares *shares, uint64_t top)
 {
@@ -174,8 +181,8 @@ static void print_shares(const struct pmcstat_profile *profile,
 	}
 }
 
-/* Stacks and symbols play no part in a summary. */
-static void tell_limit(void *context, const struct pmcstat_limit *limit)
+/* A summary shows no stacks or symbols, so it omits the warnings about them. */
+static void print_warning(void *context, const struct pmcstat_limit *limit)
 {
 	if (limit->kind <= PMCSTAT_LIMIT_COUNTER ||
 	    limit->kind == PMCSTAT_LIMIT_OVERLAP)
@@ -213,7 +220,7 @@ static int run(int argc, char **argv)
 	print_shares(profile, &shares, full ? 0 : top);
 	status = stream_close(stdout, "-") ?: status;
 	profile_check(profile,
-		      pmcstat_profile_limits(profile, tell_limit, NULL));
+		      pmcstat_profile_limits(profile, print_warning, NULL));
 	free(shares.list);
 	pmcstat_profile_close(profile);
 	return status;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Turns pmcstat's options into a profile's, feeds the profile a log, and writes
+ * each report through its libpmcstat writer.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -88,7 +92,7 @@ void analysis_open(struct analysis *analysis, const struct options *options,
 			top_open(options, analysis->profile, files->text);
 }
 
-static FILE *start_list(struct output *output)
+static FILE *open_sample_list(struct output *output)
 {
 	if (!output->path)
 		return NULL;
@@ -97,14 +101,21 @@ static FILE *start_list(struct output *output)
 	return output->stream;
 }
 
-/* These reports are written while the log is read. */
-static void start_lists(struct analysis *analysis)
+/*
+ * The reports of -m and -a list each sample, so they are written while the log
+ * is read.
+ */
+static void open_sample_lists(struct analysis *analysis)
 {
-	analysis->leaves = start_list(&analysis->reports[REPORT_LEAVES]);
-	analysis->frames = start_list(&analysis->reports[REPORT_FRAMES]);
+	analysis->leaves = open_sample_list(&analysis->reports[REPORT_LEAVES]);
+	analysis->frames = open_sample_list(&analysis->reports[REPORT_FRAMES]);
 }
 
-/* Only a log that -R reads has an output to commit. */
+/*
+ * The outputs are committed at the first record, so a log without records needs
+ * that done at its end. Only a log that -R reads has an output of its own to
+ * commit.
+ */
 static void start_without_records(struct analysis *analysis,
 				  struct logfile *log)
 {
@@ -114,7 +125,7 @@ static void start_without_records(struct analysis *analysis,
 		logfile_spare(log, log->output);
 		output_must(output_commit(log->output));
 	}
-	start_lists(analysis);
+	open_sample_lists(analysis);
 }
 
 static void copy_record(struct analysis *analysis,
@@ -142,7 +153,7 @@ void analysis_read(struct analysis *analysis, struct logfile *log)
 		progress_enable();
 	for_each_record(record, log) {
 		if (log->records == 1)
-			start_lists(analysis);
+			open_sample_lists(analysis);
 		copy_record(analysis, record);
 		profile_check(profile, pmcstat_profile_add(profile, record));
 		if (has_failed(analysis->leaves) ||
@@ -186,7 +197,11 @@ static int write_report(struct analysis *analysis, enum report report,
 	return status;
 }
 
-/* Statistics may follow a call graph, but must not spoil other formats. */
+/*
+ * Chooses where the statistics go. They may follow a call graph or a gmon map
+ * on standard output, but would corrupt any other format there, or the rows of
+ * counters.
+ */
 static FILE *statistics_stream(const struct analysis *analysis)
 {
 	for (size_t i = 0; i < NR_REPORTS; i++)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* From a log to the reports that the options ask for. */
+/*
+ * An analysis reads a log into a profile, and writes the reports that the
+ * options ask for.
+ */
 #ifndef PMCSTAT_ANALYSIS_H
 #define PMCSTAT_ANALYSIS_H
 
@@ -11,10 +14,11 @@ struct analysis {
 	FILE *text;
 	struct pmcstat_profile *profile;
 	struct output *reports;
-	FILE *leaves,
-		*frames; /* -m and -a, from the first record on; or NULL */
-	struct top *top; /* or NULL */
-	struct pmclog_writer *copy; /* gets each record too; or NULL */
+	/* The outputs of -m and -a. They are NULL until the first record. */
+	FILE *leaves, *frames;
+	struct top *top; /* NULL without -T */
+	/* If this is not NULL, each record is also written to it. */
+	struct pmclog_writer *copy;
 	int copy_error;
 };
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Prints each record of a log in the text format of FreeBSD's pmcstat -R. */
 #include <inttypes.h>
 #include <stdarg.h>
 
 #include "common/text.h"
 #include "dump.h"
 
+/* From this major version of the log on, an exec has two addresses. */
 #define FIRST_MAJOR_WITH_TWO_ADDRESSES 0x0a
 
 struct dump {
@@ -15,10 +17,10 @@ struct dump {
 	struct pmclog_ev_dropnotify lost;
 };
 
-/* name, unless it is NULL, ends the line between quotes. */
+/* Prints one record's line. If name is not NULL, it comes last, in quotes. */
 PRINTF(4)
-static void line(FILE *out, const char *tag, const char *name,
-		 const char *format, ...)
+static void print_line(FILE *out, const char *tag, const char *name,
+		       const char *format, ...)
 {
 	va_list arguments;
 
@@ -41,7 +43,7 @@ static void print_allocate(FILE *out, const char *tag, pmc_id_t id,
 	fprintf(out, " 0x%x\n", flags);
 }
 
-static bool is_in_time(const struct dump *dump, uint64_t ticks)
+static bool is_in_time_range(const struct dump *dump, uint64_t ticks)
 {
 	const struct options *options = dump->options;
 	double time_ns = (double)(int64_t)(ticks - dump->zero_ticks) *
@@ -61,11 +63,11 @@ static void print_callchain(const struct dump *dump,
 
 	if ((options->log_in && !cpu_list_has(&options->sticky.cpus, cpu)) ||
 	    (options->thread && (pid_t)chain->pl_tid != options->thread) ||
-	    !is_in_time(dump, event->pl_tsc))
+	    !is_in_time_range(dump, event->pl_tsc))
 		return;
-	line(dump->out, "callchain", NULL, "%d 0x%x %u %u %c",
-	     (int)chain->pl_pid, chain->pl_pmcid, cpu, chain->pl_npc,
-	     user ? 'u' : 's');
+	print_line(dump->out, "callchain", NULL, "%d 0x%x %u %u %c",
+		   (int)chain->pl_pid, chain->pl_pmcid, cpu, chain->pl_npc,
+		   user ? 'u' : 's');
 	for (uint32_t i = 0; i < chain->pl_npc; i++)
 		fprintf(dump->out, "...       0x%" PRIx64 "\n",
 			chain->pl_pc[i]);
@@ -78,20 +80,22 @@ static void print_initialize(struct dump *dump, const struct pmclog_ev *event)
 	dump->version = start->pl_version;
 	dump->zero_ticks = event->pl_tsc;
 	dump->clock_hz = start->pl_tsc_freq ?: NSEC_PER_SEC;
-	line(dump->out, "initlog", pmc_name_of_cputype(start->pl_arch) ?: "?",
-	     "0x%x", start->pl_version);
+	print_line(dump->out, "initlog",
+		   pmc_name_of_cputype(start->pl_arch) ?: "?", "0x%x",
+		   start->pl_version);
 }
 
 static void print_exec(const struct dump *dump,
 		       const struct pmclog_ev_procexec *exec)
 {
 	if (dump->version >> 24 < FIRST_MAJOR_WITH_TWO_ADDRESSES)
-		line(dump->out, "exec", exec->pl_pathname, "0x%x %d 0x%" PRIx64,
-		     exec->pl_pmcid, exec->pl_pid, exec->pl_entryaddr);
+		print_line(dump->out, "exec", exec->pl_pathname,
+			   "0x%x %d 0x%" PRIx64, exec->pl_pmcid, exec->pl_pid,
+			   exec->pl_entryaddr);
 	else
-		line(dump->out, "exec", exec->pl_pathname,
-		     "0x%x %d 0x%" PRIx64 " 0x%" PRIx64, exec->pl_pmcid,
-		     exec->pl_pid, exec->pl_baseaddr, exec->pl_dynaddr);
+		print_line(dump->out, "exec", exec->pl_pathname,
+			   "0x%x %d 0x%" PRIx64 " 0x%" PRIx64, exec->pl_pmcid,
+			   exec->pl_pid, exec->pl_baseaddr, exec->pl_dynaddr);
 }
 
 static void print_process_event(const struct dump *dump,
@@ -105,30 +109,30 @@ static void print_process_event(const struct dump *dump,
 		print_exec(dump, &u->pl_x);
 		break;
 	case PMCLOG_TYPE_MAP_IN:
-		line(out, "map-in", u->pl_mi.pl_pathname, "%d 0x%" PRIx64,
-		     u->pl_mi.pl_pid, u->pl_mi.pl_start);
+		print_line(out, "map-in", u->pl_mi.pl_pathname, "%d 0x%" PRIx64,
+			   u->pl_mi.pl_pid, u->pl_mi.pl_start);
 		break;
 	case PMCLOG_TYPE_MAP_OUT:
-		line(out, "map-out", NULL, "%d 0x%" PRIx64 " 0x%" PRIx64,
-		     u->pl_mo.pl_pid, u->pl_mo.pl_start, u->pl_mo.pl_end);
+		print_line(out, "map-out", NULL, "%d 0x%" PRIx64 " 0x%" PRIx64,
+			   u->pl_mo.pl_pid, u->pl_mo.pl_start, u->pl_mo.pl_end);
 		break;
 	case PMCLOG_TYPE_PROCFORK:
-		line(out, "fork", NULL, "%d %d", u->pl_f.pl_oldpid,
-		     u->pl_f.pl_newpid);
+		print_line(out, "fork", NULL, "%d %d", u->pl_f.pl_oldpid,
+			   u->pl_f.pl_newpid);
 		break;
 	case PMCLOG_TYPE_SYSEXIT:
-		line(out, "exit", NULL, "%d", u->pl_se.pl_pid);
+		print_line(out, "exit", NULL, "%d", u->pl_se.pl_pid);
 		break;
 	case PMCLOG_TYPE_PROC_CREATE:
-		line(out, "create", u->pl_pc.pl_pcomm, "%d %x", u->pl_pc.pl_pid,
-		     u->pl_pc.pl_flags);
+		print_line(out, "create", u->pl_pc.pl_pcomm, "%d %x",
+			   u->pl_pc.pl_pid, u->pl_pc.pl_flags);
 		break;
 	case PMCLOG_TYPE_THR_CREATE:
-		line(out, "thr-create", u->pl_tc.pl_tdname, "%d %d %x",
-		     u->pl_tc.pl_tid, u->pl_tc.pl_pid, u->pl_tc.pl_flags);
+		print_line(out, "thr-create", u->pl_tc.pl_tdname, "%d %d %x",
+			   u->pl_tc.pl_tid, u->pl_tc.pl_pid, u->pl_tc.pl_flags);
 		break;
 	case PMCLOG_TYPE_THR_EXIT:
-		line(out, "thr-exit", NULL, "%d", u->pl_te.pl_tid);
+		print_line(out, "thr-exit", NULL, "%d", u->pl_te.pl_tid);
 		break;
 	default:
 		break;
@@ -156,23 +160,23 @@ static void print_event(struct dump *dump, const struct pmclog_ev *event)
 			       u->pl_ad.pl_evname, u->pl_ad.pl_flags);
 		break;
 	case PMCLOG_TYPE_PMCATTACH:
-		line(out, "attach", u->pl_t.pl_pathname, "0x%x %d",
-		     u->pl_t.pl_pmcid, u->pl_t.pl_pid);
+		print_line(out, "attach", u->pl_t.pl_pathname, "0x%x %d",
+			   u->pl_t.pl_pmcid, u->pl_t.pl_pid);
 		break;
 	case PMCLOG_TYPE_PMCDETACH:
-		line(out, "detach", NULL, "0x%x %d", u->pl_d.pl_pmcid,
-		     u->pl_d.pl_pid);
+		print_line(out, "detach", NULL, "0x%x %d", u->pl_d.pl_pmcid,
+			   u->pl_d.pl_pid);
 		break;
 	case PMCLOG_TYPE_PROCCSW:
-		line(out, "cswval", NULL, "0x%x %d %" PRIu64, u->pl_c.pl_pmcid,
-		     u->pl_c.pl_pid, u->pl_c.pl_value);
+		print_line(out, "cswval", NULL, "0x%x %d %" PRIu64,
+			   u->pl_c.pl_pmcid, u->pl_c.pl_pid, u->pl_c.pl_value);
 		break;
 	case PMCLOG_TYPE_PROCEXIT:
-		line(out, "exitval", NULL, "0x%x %d %" PRIu64, u->pl_e.pl_pmcid,
-		     u->pl_e.pl_pid, u->pl_e.pl_value);
+		print_line(out, "exitval", NULL, "0x%x %d %" PRIu64,
+			   u->pl_e.pl_pmcid, u->pl_e.pl_pid, u->pl_e.pl_value);
 		break;
 	case PMCLOG_TYPE_USERDATA:
-		line(out, "userdata", NULL, "0x%x", u->pl_u.pl_userdata);
+		print_line(out, "userdata", NULL, "0x%x", u->pl_u.pl_userdata);
 		break;
 	case PMCLOG_TYPE_DROPNOTIFY:
 		dump->lost.pl_samples += u->pl_dn.pl_samples;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A log as text, a line for each record and for each frame. */
+/* Prints a log as text, with a line for each record and for each frame. */
 #ifndef PMCSTAT_DUMP_H
 #define PMCSTAT_DUMP_H
 
@@ -8,7 +8,10 @@
 #include "common/logfile.h"
 #include "pmcstat/options.h"
 
-/* Stops early if out cannot be written. Returns what was logged as lost. */
+/*
+ * Stops early if out cannot be written. Returns how many samples and other
+ * records the log reports as lost.
+ */
 struct pmclog_ev_dropnotify dump_log(const struct options *options,
 				     struct logfile *log, FILE *out);
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Creates the files of pmcstat -g. libpmcstat could create them, but here they
+ * get the same checks and permissions as pmcstat's other outputs.
+ */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -23,7 +27,10 @@ static bool is_in_use(const struct options *options, const char *path)
 	       clash_input(path, options->log_in);
 }
 
-/* The log chose the name, so it must not lead to a link, a FIFO or a device. */
+/*
+ * The file's name comes from the log, which is untrusted. It must not lead to a
+ * link, a FIFO or a device, or overwrite another file of this run.
+ */
 static int check_path(const struct options *options, const char *path)
 {
 	const char *reason = NULL;
@@ -40,7 +47,8 @@ static int check_path(const struct options *options, const char *path)
 	return reason ? EX_OSERR : 0;
 }
 
-static int fill(struct output *output, const struct pmcstat_gmon_file *file)
+static int write_contents(struct output *output,
+			  const struct pmcstat_gmon_file *file)
 {
 	int status = output_create(output);
 
@@ -66,7 +74,7 @@ static int write_file(void *context, const struct pmcstat_gmon_file *file)
 	if (!status) {
 		status = output_open(&output, path, OUTPUT_REPORT,
 				     gmon->is_private);
-		status = status ?: fill(&output, file);
+		status = status ?: write_contents(&output, file);
 		output_abandon(&output);
 	}
 	free(path);

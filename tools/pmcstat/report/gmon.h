@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The files of -g, which follow the same rules as the other outputs. */
+/* Creates the files of pmcstat -g. */
 #ifndef PMCSTAT_GMON_H
 #define PMCSTAT_GMON_H
 

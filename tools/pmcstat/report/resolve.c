@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Formats the lines of pmcstat -m and -a, which list every sample. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@ void resolve_leaf(FILE *out, const struct pmcstat_stack *sample)
 		function = sample->frames[i]->function;
 	if (!(function->flags & PMCSTAT_FUNCTION_NAMED))
 		return;
-	/* Scripts split these lines at blanks, which C++ names would add. */
+	/* Scripts split these lines at blanks, so the name is not demangled. */
 	fprintf(out, "0x%" PRIx64 " ", sample->pcs[0]);
 	text_put(out, function->symbol);
 	fprintf(out, " 0x%" PRIx64 " 0x%" PRIx64 "\n", function->start,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Draws lines and reads keys for pmcstat -T. All use of ncurses is here. */
 #include <curses.h>
 #include <locale.h>
 #include <poll.h>
@@ -18,7 +19,7 @@
 static const struct {
 	double above;
 	short colour;
-} heat[] = { { 10, COLOR_RED }, { 5, COLOR_YELLOW }, { 2.5, COLOR_GREEN } };
+} colours[] = { { 10, COLOR_RED }, { 5, COLOR_YELLOW }, { 2.5, COLOR_GREEN } };
 
 static void restore_terminal(void)
 {
@@ -26,9 +27,12 @@ static void restore_terminal(void)
 		endwin();
 }
 
-void screen_take(struct screen *screen)
+void screen_init_terminal(struct screen *screen)
 {
-	/* Standard input may be the log, or the command's. */
+	/*
+	 * Keys come from /dev/tty, because standard input may carry the log or
+	 * belong to the profiled command.
+	 */
 	FILE *keyboard = isatty(fileno(screen->out)) ? fopen("/dev/tty", "re") :
 						       NULL;
 
@@ -49,11 +53,11 @@ void screen_take(struct screen *screen)
 	curs_set(0);
 	start_color();
 	use_default_colors();
-	for (size_t i = 0; i < ARRAY_SIZE(heat); i++)
-		init_pair((short)(i + 1), heat[i].colour, -1);
+	for (size_t i = 0; i < ARRAY_SIZE(colours); i++)
+		init_pair((short)(i + 1), colours[i].colour, -1);
 }
 
-void screen_give_back(struct screen *screen)
+void screen_exit_terminal(struct screen *screen)
 {
 	if (!screen->keyboard)
 		return;
@@ -69,7 +73,10 @@ int screen_key(struct screen *screen)
 
 	if (key == KEY_RESIZE)
 		return SCREEN_RESIZED;
-	/* The command may have written over the picture. */
+	/*
+	 * Ctrl-L redraws everything, since the profiled command may have
+	 * written to the terminal.
+	 */
 	if (key == '\f')
 		clearok(curscr, TRUE);
 	if (key != ERR)
@@ -106,7 +113,10 @@ bool screen_is_full(const struct screen *screen)
 	return screen->row >= screen->height;
 }
 
-/* No character is wider than its bytes, so counting bytes never overruns. */
+/*
+ * The width is counted in bytes. No character takes more columns than it has
+ * bytes, so a line never overruns the screen.
+ */
 bool screen_add(struct screen *screen, const char *format, ...)
 {
 	const size_t width = screen->width, more = strlen(MORE);
@@ -172,8 +182,8 @@ void screen_put_row(struct screen *screen, double percent)
 {
 	size_t level = 0;
 
-	while (level < ARRAY_SIZE(heat) && percent <= heat[level].above)
+	while (level < ARRAY_SIZE(colours) && percent <= colours[level].above)
 		level++;
-	put(screen, level < ARRAY_SIZE(heat) ? SHARE_WIDTH : 0, A_BOLD,
+	put(screen, level < ARRAY_SIZE(colours) ? SHARE_WIDTH : 0, A_BOLD,
 	    (short)(level + 1));
 }

@@ -221,7 +221,7 @@ static void start(struct top *top)
 	if (top->started)
 		return;
 	top->started = true;
-	screen_take(&top->screen);
+	screen_init_terminal(&top->screen);
 	if (!top->screen.keyboard)
 		return;
 	/* Someone is watching, and should not wait a long -w for the first. */
@@ -290,7 +290,7 @@ void top_attend_to(struct top *top, struct logfile *log)
 
 void top_hide(struct top *top)
 {
-	screen_give_back(&top->screen);
+	screen_exit_terminal(&top->screen);
 }
 
 static bool has_arrivals(const struct top *top)
