@@ -49,7 +49,7 @@ int pmcstat_profile_statistics(struct pmcstat_profile *profile,
 {
 	struct pmcstat_statistics sums = {
 		.size = MIN(statistics->size, sizeof(sums)),
-		.exec_elf = profile->history.execs,
+		.exec_elf = profile->tasks.nr_execs,
 		.samples_total = profile->totals.samples,
 	};
 	struct stat_vector tallies = { 0 };

@@ -24,10 +24,6 @@ int stat_mapping_describe(struct pmcstat_profile *profile,
 	struct stat_catalog *catalog = &profile->catalog;
 	struct stat_range *range = &change->range;
 
-	change->pid = map->pid;
-	change->flags = map->flags;
-	range->start = map->start;
-	range->end = stat_range_end(map->start, map->length);
 	if (map->flags & FREEBSD_STYLES) {
 		catalog->from_freebsd |= only_freebsd_has(path);
 		range->object =
@@ -55,7 +51,7 @@ static uint64_t load_bias(const struct stat_layout *layout,
 }
 
 /* FreeBSD logs one address, and the file must tell the rest. */
-static int apply_linked(struct stat_state *state,
+static int apply_linked(struct stat_ranges **images,
 			const struct stat_change *change)
 {
 	struct stat_range range = change->range;
@@ -81,33 +77,35 @@ static int apply_linked(struct stat_state *state,
 		range.start = image->layout.text_start + bias;
 		range.end = image->layout.text_end + bias;
 		range.value = -bias;
-		return stat_ranges_set(&state->maps, range);
+		return stat_ranges_set(images, range);
 	}
 	range.end = stat_range_end(range.start, ASSUMED_BYTES);
-	next = stat_ranges_from(state->maps, range.start);
+	next = stat_ranges_from(*images, range.start);
 	if (next && next->start <= range.start)
-		next = stat_ranges_from(state->maps, next->end);
+		next = stat_ranges_from(*images, next->end);
 	if (next && next->start < range.end)
 		range.end = next->start;
-	return stat_ranges_set(&state->maps, range);
+	return stat_ranges_set(images, range);
 }
 
-int stat_mapping_apply(struct stat_state *state,
+int stat_mapping_apply(const struct pmcstat_profile *profile,
+		       struct stat_task_state *state,
 		       const struct stat_change *change)
 {
+	struct stat_ranges **images = &state->ranges[profile->images_layer];
 	struct stat_range range = change->range;
 	struct stat_image *image = range.object;
 
 	/* The first mapping after an exec is the program's. */
-	image->execs += !state->process->exec_counted;
-	state->process->exec_counted = true;
+	image->execs += state->process->awaits_program;
+	state->process->awaits_program = false;
 	if (image->key.kind == STAT_IMAGE_LINKED)
-		return apply_linked(state, change);
-	if (stat_ranges_set(&state->maps, range))
+		return apply_linked(images, change);
+	if (stat_ranges_set(images, range))
 		return -1;
 	/* A JIT's names outlast its mprotect calls, but not a library. */
 	if (image->key.kind == STAT_IMAGE_ANONYMOUS)
 		return 0;
 	range.object = NULL;
-	return stat_ranges_set(&state->symbols, range);
+	return stat_ranges_set(&state->ranges[profile->symbols_layer], range);
 }

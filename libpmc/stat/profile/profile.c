@@ -74,7 +74,15 @@ pmcstat_profile_open(const struct pmcstat_options *options)
 {
 	struct pmcstat_profile *profile = calloc(1, sizeof(*profile));
 
-	if (profile && take_options(profile, options)) {
+	if (!profile)
+		return NULL;
+	profile->tasks.names = &profile->catalog.strings;
+	profile->images_layer =
+		stat_tasks_add_layer(&profile->tasks, NULL, NULL);
+	profile->symbols_layer =
+		stat_tasks_add_layer(&profile->tasks, NULL, NULL);
+	stat_queue_init(profile);
+	if (take_options(profile, options)) {
 		pmcstat_profile_close(profile);
 		return NULL;
 	}
@@ -86,10 +94,8 @@ void pmcstat_profile_close(struct pmcstat_profile *profile)
 	if (!profile)
 		return;
 	pmcstat_profile_reset(profile);
-	for (size_t i = 0; i < STAT_ARRIVALS; i++)
-		stat_vector_free(&profile->arrivals.ring[i].trace);
-	stat_queue_free(&profile->queue);
-	stat_history_free(&profile->history);
+	stat_queue_free(profile);
+	stat_tasks_clear(&profile->tasks);
 	stat_sites_free(profile);
 	stat_set_free(&profile->events);
 	stat_set_free(&profile->groups);
@@ -144,9 +150,9 @@ static int note(struct pmcstat_profile *profile,
 	case PMCLOG_RECORD_DETACH:
 		if (stat_overlap_attach(profile, (const void *)record))
 			return -1;
-		return stat_change_note(profile, record);
+		return stat_profile_add_change(profile, record);
 	default:
-		return stat_change_note(profile, record);
+		return stat_profile_add_change(profile, record);
 	}
 }
 
@@ -171,7 +177,7 @@ int pmcstat_profile_add(struct pmcstat_profile *profile,
 	if (!profile->started)
 		profile->start_ns = record->time_ns;
 	profile->started = true;
-	profile->order++;
+	profile->nr_records++;
 	switch (HWPMC_RECORD_TYPE(record->header)) {
 	case HWPMC_RECORD_SAMPLE:
 		if (!is_kept(profile, sample) ||

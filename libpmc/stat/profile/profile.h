@@ -1,30 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * A sample waits in the queue until the log has told everything that happened
- * before it. Then the history gives the address space of its time, which turns
+ * before it. Then the model gives the address space of its time, which turns
  * each address into a site, and the sites make a stack that is counted. Sites
  * get their names only when someone looks.
  */
 #ifndef STAT_PROFILE_H
 #define STAT_PROFILE_H
 
-#include "../base/ids.h"
-#include "../base/range.h"
 #include "../base/text.h"
+#include "../stream/order.h"
 #include "../symbols/image.h"
-
-/* When something happened. Equal times go by the order of the log. */
-struct stat_moment {
-	uint64_t ns;
-	uint64_t order;
-};
-
-static inline int stat_moment_compare(struct stat_moment a,
-				      struct stat_moment b)
-{
-	return a.ns != b.ns ? STAT_ORDER(a.ns, b.ns) :
-			      STAT_ORDER(a.order, b.order);
-}
 
 /* The PMCs of one spec that sample, or those that count. */
 struct stat_group {
@@ -78,63 +64,6 @@ struct stat_late_names {
 	struct stat_late_names *older; /* of an earlier process with the pid */
 };
 
-struct stat_process {
-	struct pmcstat_process public;
-	uint32_t references;
-	uint64_t since_ns;
-	struct stat_late_names *late;
-	bool exec_counted;
-};
-
-/* A thread from one moment on. A process's first thread has its mappings. */
-struct stat_state {
-	struct stat_moment from;
-	uint64_t serial; /* never the same for different contents */
-	int32_t pid;
-	bool initial; /* nothing but the snapshot has changed it */
-	const char *name;
-	struct stat_process *process;
-	struct stat_ranges *maps; /* images; value: position less address */
-	struct stat_ranges *symbols; /* functions, which hide the maps */
-};
-
-struct stat_task {
-	int32_t id;
-	bool ended;
-	bool listed_as_ended;
-	uint64_t ended_ns;
-	uint64_t round; /* if current, the times span its waiting samples */
-	uint64_t first_ns;
-	uint64_t last_ns;
-	struct stat_vector states; /* the oldest first; at least one */
-};
-
-/* What is kept of a record that changes a task. */
-struct stat_change {
-	struct stat_moment at;
-	uint32_t type;
-	uint32_t flags;
-	int32_t pid;
-	int32_t tid;
-	int32_t parent_pid;
-	const char *name;
-	struct stat_range range;
-};
-
-#define STAT_RECENT_TASKS 64
-
-struct stat_history {
-	struct htab *tasks;
-	struct stat_task *recent[STAT_RECENT_TASKS]; /* of those, by id */
-	struct stat_vector changes; /* not yet applied */
-	struct stat_vector versioned; /* tasks with several states */
-	struct stat_vector ended; /* tasks */
-	size_t sweep_at;
-	uint64_t serial;
-	uint64_t round;
-	uint64_t execs;
-};
-
 #define STAT_ARRIVALS 8
 
 /* The latest samples, whose traces are being looked up. */
@@ -143,21 +72,17 @@ struct stat_arrivals {
 		struct stat_vector trace; /* the bytes of a struct stat_trace */
 		uint32_t hash;
 		uint32_t cpu;
-		struct stat_moment at;
+		struct stat_timestamp at;
 		uint64_t weight;
 	} ring[STAT_ARRIVALS];
 	size_t head;
 	size_t tail;
 };
 
-struct stat_queue {
+/* The distinct traces of the samples that wait, and of recent ones. */
+struct stat_trace_cache {
 	struct stat_set traces;
-	size_t trace_bytes;
-	struct stat_vector waiting;
-	FILE *spill; /* of those that waited longest, if there are many */
-	uint64_t count;
-	uint64_t held; /* samples and changes that the latest round left */
-	uint64_t skipped; /* SYNC records since */
+	size_t bytes;
 };
 
 /* An address in an image, and how it was reached. */
@@ -195,9 +120,9 @@ struct stat_stack {
 /* The states that a sample is resolved against. */
 struct stat_scene {
 	uint64_t ns;
-	const struct stat_state *user;
-	const struct stat_state *kernel;
-	const struct stat_state *latest_kernel;
+	const struct stat_task_state *user;
+	const struct stat_task_state *kernel;
+	const struct stat_task_state *latest_kernel;
 	const char *thread_name;
 };
 
@@ -218,9 +143,17 @@ struct pmcstat_profile {
 	struct pmcstat_options options;
 	struct stat_vector cpus; /* sorted */
 	struct stat_catalog catalog;
-	struct stat_history history;
+	struct stat_tasks tasks;
+	/* Its ranges hold images. A value plus an address is a position. */
+	unsigned int images_layer;
+	/*
+	 * Its ranges hold the functions that SYMBOL records name, which hide the
+	 * images. Its pointer is the process's struct stat_late_names.
+	 */
+	unsigned int symbols_layer;
 	struct stat_arrivals arrivals;
-	struct stat_queue queue;
+	struct stat_order order;
+	struct stat_trace_cache trace_cache;
 	struct stat_set events;
 	struct stat_set groups;
 	struct stat_set targets; /* of the PMCs of the current log */
@@ -242,7 +175,7 @@ struct pmcstat_profile {
 	uint32_t nr_logs; /* that were joined */
 	uint64_t start_ns;
 	uint64_t settled_ns; /* all samples before it have been counted */
-	uint64_t order;
+	uint64_t nr_records;
 	uint64_t resets;
 	struct {
 		uint64_t samples;
@@ -286,44 +219,28 @@ bool stat_overlap_drops(struct pmcstat_profile *profile,
 			const struct hwpmc_record_sample *sample);
 void stat_overlap_forget(struct pmcstat_profile *profile);
 
-/* task.c */
-struct stat_task *stat_task_find(struct stat_history *history, int32_t id);
-struct stat_task *stat_task_get(struct stat_history *history, int32_t id);
-/* Keeps the task's states of this time until the end of the round. */
-int stat_task_expect(struct stat_history *history, int32_t id, uint64_t ns);
-const struct stat_state *stat_task_at(const struct stat_task *task,
-				      struct stat_moment moment);
-struct stat_state *stat_task_latest(const struct stat_task *task);
-/* The state to change, for a change at this moment. */
-struct stat_state *stat_task_edit(struct stat_history *history,
-				  struct stat_task *task, struct stat_moment at,
-				  bool snapshot);
-/* Gives the state a new process, with no mappings. */
-int stat_state_restart(struct stat_state *state, int32_t pid, uint64_t ns);
-int stat_task_end(struct stat_history *history, struct stat_task *task,
-		  uint64_t ns);
-void stat_process_put(struct stat_process *process);
-void stat_history_end_round(struct stat_history *history);
-void stat_history_free(struct stat_history *history);
-
-/* change.c. Keeps a record that changes a task; ignores any other. */
-int stat_change_note(struct pmcstat_profile *profile,
-		     const struct hwpmc_record *record);
-int stat_change_apply(struct pmcstat_profile *profile, uint64_t until_ns);
+/* change.c */
+/* Queues a record that changes a task or the kernel, and ignores any other. */
+int stat_profile_add_change(struct pmcstat_profile *profile,
+			    const struct hwpmc_record *record);
+int stat_profile_apply_change(struct pmcstat_profile *profile,
+			      const struct stat_change *change);
 
 /* mapping.c */
 int stat_mapping_describe(struct pmcstat_profile *profile,
 			  const struct hwpmc_record_map *map,
 			  struct stat_change *change);
-int stat_mapping_apply(struct stat_state *state,
+int stat_mapping_apply(const struct pmcstat_profile *profile,
+		       struct stat_task_state *state,
 		       const struct stat_change *change);
 
 /* queue.c */
+void stat_queue_init(struct pmcstat_profile *profile);
 int stat_queue_add(struct pmcstat_profile *profile,
 		   const struct hwpmc_record_sample *sample);
 /* Counts the samples up to this time. It sets the profile's message. */
 int stat_queue_settle(struct pmcstat_profile *profile, uint64_t until_ns);
-void stat_queue_free(struct stat_queue *queue);
+void stat_queue_free(struct pmcstat_profile *profile);
 
 /* site.c */
 struct stat_site *stat_site_get(struct pmcstat_profile *profile,

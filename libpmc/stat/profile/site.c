@@ -20,18 +20,19 @@ static struct late_names_of_pid *late_names_of(struct pmcstat_profile *profile,
 static struct stat_late_names *await_names(struct pmcstat_profile *profile,
 					   struct stat_process *process)
 {
+	struct stat_late_names *late = process->data[profile->symbols_layer];
 	struct late_names_of_pid *list;
 
-	if (process->late)
-		return process->late;
+	if (late)
+		return late;
 	list = late_names_of(profile, process->public.pid);
-	process->late = list ? calloc(1, sizeof(*process->late)) : NULL;
-	if (!process->late)
+	late = list ? calloc(1, sizeof(*late)) : NULL;
+	if (!late)
 		return NULL;
-	process->late->since_ns = process->since_ns;
-	process->late->older = list->newest;
-	list->newest = process->late;
-	return process->late;
+	late->since_ns = process->since_ns;
+	late->older = list->newest;
+	process->data[profile->symbols_layer] = list->newest = late;
+	return late;
 }
 
 int stat_site_add_late_name(struct pmcstat_profile *profile,
@@ -49,19 +50,20 @@ int stat_site_add_late_name(struct pmcstat_profile *profile,
 	return late ? stat_ranges_set(&late->symbols, range) : 0;
 }
 
-static bool locate(const struct stat_state *state, uint64_t pc,
+static bool locate(const struct pmcstat_profile *profile,
+		   const struct stat_task_state *state, uint64_t pc,
 		   struct stat_site_key *key)
 {
 	uint64_t address = pc - key->is_return;
-	const struct stat_range *range =
-		stat_ranges_find(state->symbols, address);
+	const struct stat_range *range = stat_ranges_find(
+		state->ranges[profile->symbols_layer], address);
 
 	if (range) {
 		key->logged = range->object;
 		key->image = (void *)stat_image_of(key->logged);
 		return true;
 	}
-	range = stat_ranges_find(state->maps, address);
+	range = stat_ranges_find(state->ranges[profile->images_layer], address);
 	if (!range)
 		return false;
 	key->image = range->object;
@@ -69,18 +71,18 @@ static bool locate(const struct stat_state *state, uint64_t pc,
 	return true;
 }
 
-static void locate_in_kernel(struct stat_catalog *catalog,
+static void locate_in_kernel(struct pmcstat_profile *profile,
 			     const struct stat_scene *scene, uint64_t pc,
 			     struct stat_site_key *key)
 {
 	struct stat_site_key later = *key;
 
-	if (locate(scene->kernel, pc, key))
+	if (locate(profile, scene->kernel, pc, key))
 		return;
-	key->image =
-		stat_image_get(catalog, STAT_IMAGE_KERNEL, "[kernel]", NULL);
+	key->image = stat_image_get(&profile->catalog, STAT_IMAGE_KERNEL,
+				    "[kernel]", NULL);
 	/* The kernel proper never moves, so a later record will do. */
-	if (locate(scene->latest_kernel, pc, &later) &&
+	if (locate(profile, scene->latest_kernel, pc, &later) &&
 	    (later.image == key->image || !later.logged))
 		*key = later;
 }
@@ -89,7 +91,7 @@ static int locate_in_process(struct pmcstat_profile *profile,
 			     const struct stat_scene *scene, uint64_t pc,
 			     struct stat_site_key *key)
 {
-	if (!locate(scene->user, pc, key)) {
+	if (!locate(profile, scene->user, pc, key)) {
 		key->image = stat_image_get(&profile->catalog,
 					    STAT_IMAGE_UNMAPPED, "[unknown]",
 					    NULL);
@@ -110,8 +112,8 @@ struct stat_site *stat_site_get(struct pmcstat_profile *profile,
 				const struct stat_scene *scene, uint64_t pc,
 				bool in_kernel, bool is_return)
 {
-	const struct stat_state *state = in_kernel ? scene->kernel :
-						     scene->user;
+	const struct stat_task_state *state = in_kernel ? scene->kernel :
+							  scene->user;
 	uint64_t serial = state->serial << 1 | is_return;
 	struct stat_recent_site *recent =
 		&profile->recent[((pc ^ serial << 32) * 0x9e3779b97f4a7c15 >>
@@ -123,7 +125,7 @@ struct stat_site *stat_site_get(struct pmcstat_profile *profile,
 	if (recent->serial == serial && recent->pc == pc)
 		return recent->site;
 	if (in_kernel)
-		locate_in_kernel(&profile->catalog, scene, pc, &key);
+		locate_in_kernel(profile, scene, pc, &key);
 	else if (locate_in_process(profile, scene, pc, &key))
 		return NULL;
 	site = key.image ?

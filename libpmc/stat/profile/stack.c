@@ -247,7 +247,7 @@ void pmcstat_profile_reset(struct pmcstat_profile *profile)
 
 	STAT_FOR_EACH_POINTER(process, &profile->processes) {
 		process->public.samples = 0;
-		stat_process_put(process);
+		stat_process_put(&profile->tasks, process);
 	}
 	STAT_FOR_EACH_POINTER(event, &profile->events.objects)
 		event->public.samples = event->public.weight = 0;
