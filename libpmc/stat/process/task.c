@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../base/ids.h"
-
 /* A thread still runs, and is sampled, for a while after its EXIT record. */
 #define LINGER_NS   1000000000
 #define SWEEP_BATCH 256
@@ -63,10 +61,8 @@ int stat_task_restart(struct stat_tasks *tasks, struct stat_task_state *state,
 	return 0;
 }
 
-static void free_task(void *tasks, void *object)
+static void free_task(struct stat_tasks *tasks, struct stat_task *task)
 {
-	struct stat_task *task = object;
-
 	STAT_FOR_EACH(struct stat_task_state, state, &task->states)
 		release_state(tasks, state);
 	stat_vector_free(&task->states);
@@ -75,7 +71,7 @@ static void free_task(void *tasks, void *object)
 
 static void remove_task(struct stat_tasks *tasks, struct stat_task *task)
 {
-	stat_ids_remove(tasks->by_id, task->id);
+	STAT_HASHMAP_REMOVE(&tasks->by_id, &task->id);
 	tasks->recent[(uint32_t)task->id % STAT_RECENT_TASKS] = NULL;
 	free_task(tasks, task);
 }
@@ -86,7 +82,7 @@ struct stat_task *stat_task_find(struct stat_tasks *tasks, int32_t id)
 		&tasks->recent[(uint32_t)id % STAT_RECENT_TASKS];
 
 	if (!*recent || (*recent)->id != id)
-		*recent = stat_ids_find(tasks->by_id, id);
+		*recent = STAT_HASHMAP_FIND(&tasks->by_id, &id);
 	return *recent;
 }
 
@@ -104,7 +100,7 @@ struct stat_task *stat_task_get(struct stat_tasks *tasks, int32_t id)
 	task->round = tasks->round - 1;
 	state = stat_vector_grow(&task->states, sizeof(*state), 1);
 	if (!state || stat_task_restart(tasks, state, id, 0) ||
-	    stat_ids_add(&tasks->by_id, task)) {
+	    STAT_HASHMAP_ADD(&tasks->by_id, &task->id, task)) {
 		free_task(tasks, task);
 		return NULL;
 	}
@@ -266,8 +262,11 @@ void stat_tasks_drop_old_states(struct stat_tasks *tasks)
 
 void stat_tasks_clear(struct stat_tasks *tasks)
 {
-	stat_ids_free(tasks->by_id, free_task, tasks);
-	tasks->by_id = NULL;
+	struct stat_task *task;
+
+	STAT_HASHMAP_FOR_EACH(task, &tasks->by_id)
+		free_task(tasks, task);
+	stat_hashmap_free(&tasks->by_id);
 	memset(tasks->recent, 0, sizeof(tasks->recent));
 	stat_vector_free(&tasks->versioned);
 	stat_vector_free(&tasks->ended);

@@ -17,6 +17,7 @@
 
 #include <libpmcstat.h>
 
+#include "../base/hashmap.h"
 #include "../base/range.h"
 #include "../base/set.h"
 
@@ -87,7 +88,7 @@ struct stat_tasks {
 	} layers[STAT_LAYERS_MAX];
 	unsigned int nr_layers;
 
-	struct htab *by_id;
+	struct stat_hashmap by_id;
 	struct stat_task *recent[STAT_RECENT_TASKS]; /* A cache of by_id. */
 	struct stat_vector versioned; /* The tasks with several states. */
 	struct stat_vector ended; /* The tasks that wait to be freed. */
