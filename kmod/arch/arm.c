@@ -3,9 +3,9 @@
 #include <linux/sched/task_stack.h>
 #include <asm/stacktrace.h>
 
-#include "core.h"
 #include "arch/arm.h"
 #include "compat/arm.h"
+#include "compat/compat.h"
 
 /* What a system call pushes below the user's registers. */
 #define PMC_ARM_ENTRY_BYTES 8

@@ -5,8 +5,8 @@
 
 #include <hwpmc/walker_arm64.h>
 
-#include "core.h"
 #include "arch/arm.h"
+#include "compat/compat.h"
 
 /* What x29 points at. */
 struct pmc_frame_record {

@@ -6,8 +6,8 @@
  */
 #include <linux/uaccess.h>
 
-#include "core.h"
 #include "arch/arm.h"
+#include "compat/compat.h"
 
 /* In words from r11: the caller's r11 and the return address. */
 static const struct pmc_a32_layout {

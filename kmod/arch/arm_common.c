@@ -2,8 +2,8 @@
 /* The parts of the seam that are the same for both Arm architectures. */
 #include <asm/irq_regs.h>
 
-#include "core.h"
 #include "arch/arm.h"
+#include "compat/compat.h"
 
 /* Entry and exit code masks NMIs too. */
 bool pmc_arch_user_regs_saved(struct pt_regs *regs)

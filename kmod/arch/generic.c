@@ -5,8 +5,8 @@
  */
 #include <asm/irq_regs.h>
 
-#include "core.h"
 #include "arch/arch.h"
+#include "compat/compat.h"
 
 void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 {

@@ -7,7 +7,7 @@
 #include "tests/unit/events/lib/events.h"
 
 #include "event/event.h"
-#include "kmod/class/intel_rules.h"
+#include "kmod/pmu/x86/intel_rules.h"
 
 struct audit {
 	unsigned int model;

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading user memory on x86 in a loop, without a test for each fault. */
+#ifndef PMC_ARCH_X86_USER_H
+#define PMC_ARCH_X86_USER_H
+
+#include <linux/nospec.h>
+#include <linux/uaccess.h>
+
+/* Below this, two words are the user's. */
+static __always_inline unsigned long pmc_user_limit(void)
+{
+	unsigned long limit = TASK_SIZE_MAX - 2 * sizeof(long);
+
+	/* Or loops would work it out again in each round. */
+	OPTIMIZER_HIDE_VAR(limit);
+	return limit;
+}
+
+/* For asm: a fault at the label goes on at label 3, with operand 0 zero. */
+#define PMC_FAULT_ZEROES(label) \
+	_ASM_EXTABLE_TYPE_REG(label, 3b, EX_TYPE_ZERO_REG, "%0")
+#define PMC_FAULTS_ZERO PMC_FAULT_ZEROES(1b) PMC_FAULT_ZEROES(2b)
+
+/* The address if it is the user's, and otherwise zero, even in speculation. */
+static __always_inline unsigned long pmc_user_address(unsigned long address,
+						      unsigned long limit)
+{
+	return address & array_index_mask_nospec(address, limit);
+}
+
+#endif /* PMC_ARCH_X86_USER_H */

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The work queues and statistics that the whole module shares. */
+#include "base/core.h"
+
+struct workqueue_struct *pmc_workqueue;
+struct workqueue_struct *pmc_free_workqueue;
+DEFINE_PER_CPU(struct hwpmc_stats, pmc_stats);
+
+int pmc_workqueues_init(void)
+{
+	pmc_workqueue = alloc_workqueue("hwpmc", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!pmc_workqueue)
+		return -ENOMEM;
+	pmc_free_workqueue = alloc_workqueue("hwpmc_free", WQ_UNBOUND, 0);
+	if (pmc_free_workqueue)
+		return 0;
+	destroy_workqueue(pmc_workqueue);
+	return -ENOMEM;
+}
+
+void pmc_workqueues_exit(void)
+{
+	destroy_workqueue(pmc_free_workqueue);
+	destroy_workqueue(pmc_workqueue);
+}

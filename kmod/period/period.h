@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMC_PERIOD_H
+#define PMC_PERIOD_H
+
+#include "period/rate.h"
+
+/* Any context. */
+void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
+		      struct pmc_rate *rate);
+void pmc_period_init(struct pmc_counter *counter);
+
+/* The rest run on the counter's CPU, with interrupts off or in an NMI. */
+void pmc_period_load(struct pmc_counter *counter);
+
+static inline void pmc_period_save(struct pmc_counter *counter)
+{
+	pmc_rate_save(counter->period.rate);
+}
+
+/* The part of pmc_period_advance() that is not inline. */
+struct pmc_step {
+	u64 weight;
+	u64 skipped;
+};
+
+struct pmc_step pmc_period_advance_unevenly(struct pmc_counter *counter,
+					    u64 now_ns);
+
+/**
+ * pmc_period_advance() - end the interval whose sample is due, and begin the next
+ * @counter: one whose pace.left is not positive
+ * @now_ns: the time of the sample
+ * @skipped: returns the periods that went by without a sample
+ *
+ * Return: the sample's weight.
+ */
+static __always_inline u64 pmc_period_advance(struct pmc_counter *counter,
+					      u64 now_ns, u64 *skipped)
+{
+	struct pmc_period *period = &counter->period;
+	s64 left = period->left + period->interval;
+	struct pmc_step step = { .weight = period->interval };
+
+	if (counter->pmc->flags & HWPMC_F_FREQUENCY ||
+	    unlikely(period->skips | period->rate->throttle_shift || left <= 0))
+		step = pmc_period_advance_unevenly(counter, now_ns);
+	else
+		period->left = left;
+	*skipped = step.skipped;
+	return step.weight;
+}
+
+/* pmc_rate_throttle(), for a counter that has been sampled and armed again. */
+static inline void pmc_period_throttle(struct pmc_counter *counter,
+				       u64 began_ns, u64 entry_events)
+{
+	pmc_rate_throttle(counter->pmc, counter->period.rate, began_ns,
+			  entry_events);
+}
+
+#endif /* PMC_PERIOD_H */

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * ARMV8 and ARMV7: the PMUs that the kernel has found, and the events that they
+ * have. Each PMU is a type of core.
+ */
+#include <linux/irq.h>
+
+#include "base/access.h"
+#include "count/core_type.h"
+#include "pmu/arm/arm.h"
+#include "pmu/probe.h"
+
+#define PMC_ARM_COMMON_EVENTS 0x40
+#define PMC_ARM_EXTENDED_BASE 0x4000
+#define PMC_ARM_CPU_CYCLES    0x11
+#define PMC_ARM_CHAIN	      0x1e
+#define PMC_ARMV7_CYCLES      0xff
+#define PMC_ARM_PMUV3P1	      4
+
+/* The cycle counter's, so that it is the first to be tried. */
+#define PMC_ARM_CYCLE_ROW BIT(0)
+
+struct pmc_arm_pmu pmc_arm_pmus[HWPMC_CORE_TYPES_MAX] __read_mostly;
+unsigned long pmc_arm_filters[PMC_F_LEVELS + 1] __read_mostly;
+static unsigned int pmc_arm_nr_pmus;
+static bool pmc_arm_takes_nmi = true;
+
+/* Which common events each has: only some have a register that tells. */
+static const struct {
+	const char *name;
+	u32 common;
+} pmc_armv7_cores[] = {
+	{ "armv7_cortex_a5", 0x003fffff },  { "armv7_cortex_a7", 0x23ffffff },
+	{ "armv7_cortex_a8", 0x0007ffff },  { "armv7_cortex_a9", 0x0007beff },
+	{ "armv7_cortex_a12", 0x3bff0f3f }, { "armv7_cortex_a15", 0x3fff0f3f },
+	{ "armv7_cortex_a17", 0x3bff0f3f },
+};
+
+/* Qualcomm's events name further registers, which only the driver can program. */
+static bool pmc_arm_is_plain(const struct pmc_arm_pmu *pmu)
+{
+	return pmu->is_v3 || pmu->last_event == PMC_ARMV7_CYCLES;
+}
+
+static bool pmc_arm_has(const struct pmc_arm_pmu *pmu, u64 event)
+{
+	if (event == pmu->cycles)
+		return true;
+	if (event < PMC_ARM_COMMON_EVENTS)
+		return pmu->common >> event & 1;
+	if (event - PMC_ARM_EXTENDED_BASE < PMC_ARM_COMMON_EVENTS && pmu->is_v3)
+		return pmu->extended >> (event - PMC_ARM_EXTENDED_BASE) & 1;
+	return event <= pmu->last_event;
+}
+
+static u32 pmc_arm_rows_for(const struct pmc_arm_pmu *pmu, u64 event)
+{
+	if (event != pmu->cycles)
+		return ~(u32)PMC_ARM_CYCLE_ROW;
+	return pmu->is_v3 ? U32_MAX : PMC_ARM_CYCLE_ROW;
+}
+
+static int pmc_arm_check(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	bool somewhere = false;
+	unsigned int type;
+
+	pmc_for_each_core_type(type, pmc->core_types) {
+		const struct hwpmc_encoding *event = &pmc->encodings[type];
+		const struct pmc_arm_pmu *pmu = &pmc_arm_pmus[type];
+
+		if (event->config1)
+			return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
+		if (pmc_arm_has(pmu, event->config))
+			request->counter_mask &=
+				pmc_arm_rows_for(pmu, event->config);
+		else
+			pmc->core_types &= ~BIT(type);
+	}
+	for (type = 0; type < pmc_arm_nr_pmus; type++)
+		somewhere |= pmc_arm_has(&pmc_arm_pmus[type], pmc->config);
+	if (!pmc->core_types && !somewhere)
+		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
+	/* The first PMUs cannot leave the kernel out. */
+	if (!(pmc->class->info.caps & HWPMC_CAP_USER))
+		return pmc_access_need_kernel(pmc, request);
+	return 0;
+}
+
+static int pmc_arm_setup(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	struct pmc_hardware_event event = {
+		.direct = &pmc_arm_direct,
+		.takes_nmi = pmc_arm_takes_nmi,
+		.perf_type = PERF_TYPE_RAW,
+		.by_core_type = pmc->encodings,
+	};
+	unsigned int type;
+
+	for (type = 0; type < pmc_arm_nr_pmus; type++)
+		if (!pmc_arm_is_plain(&pmc_arm_pmus[type]))
+			event.direct = NULL;
+	return pmc_backend_setup(pmc, request, &event);
+}
+
+/* A CPU whose PMU was not seen at load gets no type, and is reported uncovered. */
+static void pmc_arm_cpu_reset(void)
+{
+	unsigned int type;
+
+	for (type = 0; type < pmc_arm_nr_pmus; type++)
+		if (cpumask_test_cpu(
+			    smp_processor_id(),
+			    &pmc_arm_pmus[type].driver->supported_cpus))
+			pmc_core_type_set(type);
+}
+
+static struct pmc_class pmc_arm_class = {
+	.info = {
+		.class_id = IS_ENABLED(CONFIG_ARM64) ? HWPMC_CLASS_ARMV8 :
+						       HWPMC_CLASS_ARMV7,
+		.caps = HWPMC_CAP_INTERRUPT | HWPMC_CAP_USER | HWPMC_CAP_SYSTEM |
+			HWPMC_CAP_READ | HWPMC_CAP_WRITE,
+		.width = 32,
+		.nr_rows = PMC_ARM_ROWS_MAX,
+	},
+	.special_rows = PMC_ARM_CYCLE_ROW,
+	.check = pmc_arm_check,
+	.setup = pmc_arm_setup,
+	.teardown = pmc_backend_teardown,
+	.reset_cpu = pmc_arm_cpu_reset,
+	.cpu_online = pmc_arm_cpu_online,
+};
+
+/* Has the driver encode cycles, and returns its PMU on that CPU or NULL. */
+static struct arm_pmu *pmc_arm_ask(unsigned int cpu, u32 levels,
+				   unsigned long *select)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.disabled = 1,
+		.exclude_user = !(levels & HWPMC_F_USER),
+		.exclude_kernel = !(levels & HWPMC_F_KERNEL),
+		.exclude_hv = !(levels & HWPMC_F_KERNEL),
+	};
+	/* Only a PMU without filters refuses them, which needs no message. */
+	struct perf_event *event =
+		levels == PMC_F_LEVELS ?
+			pmc_cpu_event_probe(cpu) :
+			pmc_cpu_event_create(&attr, cpu, NULL, NULL);
+	struct pmu *pmu;
+
+	if (IS_ERR(event))
+		return NULL;
+	pmu = event->pmu;
+	*select = event->hw.config_base;
+	perf_event_release_kernel(event);
+	/* These drivers are never modules, and never go away. */
+	return str_has_prefix(pmu->name, "armv7") ||
+			       str_has_prefix(pmu->name, "armv8") ||
+			       str_has_prefix(pmu->name, "armv9") ?
+		       to_arm_pmu(pmu) :
+		       NULL;
+}
+
+static void pmc_arm_describe(struct pmc_arm_pmu *pmu, struct arm_pmu *driver)
+{
+	unsigned int i;
+
+	pmu->driver = driver;
+	pmu->is_v3 = !str_has_prefix(driver->name, "armv7");
+	if (pmu->is_v3) {
+		bitmap_to_arr64(&pmu->common, driver->pmceid_bitmap, 64);
+		bitmap_to_arr64(&pmu->extended, driver->pmceid_ext_bitmap, 64);
+		pmu->common &= ~BIT_ULL(PMC_ARM_CHAIN);
+		/* Higher bits would be dropped, and another event counted. */
+		pmu->last_event = driver->pmuver >= PMC_ARM_PMUV3P1 ? 0xffff :
+								      0x3ff;
+		pmu->cycles = PMC_ARM_CPU_CYCLES;
+		return;
+	}
+	pmu->common = U64_MAX;
+	pmu->last_event = 0xfffff;
+	pmu->cycles = PMC_ARMV7_CYCLES;
+	for (i = 0; i < ARRAY_SIZE(pmc_armv7_cores); i++) {
+		if (strcmp(driver->name, pmc_armv7_cores[i].name))
+			continue;
+		pmu->common = pmc_armv7_cores[i].common;
+		pmu->last_event = PMC_ARMV7_CYCLES;
+	}
+}
+
+/* The driver takes an NMI where the kernel has them, and its controller too. */
+static bool pmc_arm_irq_is_nmi(const struct arm_pmu *driver, unsigned int cpu)
+{
+#ifdef CONFIG_ARM64
+	struct irq_chip *chip =
+		irq_get_chip(per_cpu_ptr(driver->hw_events, cpu)->irq);
+
+	return system_uses_irq_prio_masking() && chip &&
+	       chip->flags & IRQCHIP_SUPPORTS_NMI;
+#else
+	return false;
+#endif
+}
+
+static void pmc_arm_add_pmu(struct arm_pmu *driver, unsigned int cpu)
+{
+	struct hwpmc_class_info *info = &pmc_arm_class.info;
+	struct pmc_arm_pmu *pmu = &pmc_arm_pmus[pmc_arm_nr_pmus];
+	u32 levels;
+
+	pmc_arm_describe(pmu, driver);
+	info->core_types |= BIT(pmc_arm_nr_pmus++);
+	info->nr_rows = min_t(u32, info->nr_rows,
+			      hweight32((u32)pmc_arm_counters(driver)));
+	pmc_arm_takes_nmi &= pmc_arm_irq_is_nmi(driver, cpu);
+
+	/* Which bits these are depends on the level that the kernel runs at. */
+	for (levels = 1; levels <= PMC_F_LEVELS; levels++) {
+		unsigned long select;
+
+		if (pmc_arm_ask(cpu, levels, &select))
+			pmc_arm_filters[levels] = select & ~0xffffUL;
+		else
+			info->caps &= ~(HWPMC_CAP_USER | HWPMC_CAP_SYSTEM);
+	}
+}
+
+static bool pmc_arm_knows(const struct arm_pmu *driver)
+{
+	unsigned int type;
+
+	for (type = 0; type < pmc_arm_nr_pmus; type++)
+		if (pmc_arm_pmus[type].driver == driver)
+			return true;
+	return false;
+}
+
+void pmc_arm_probe(void)
+{
+	unsigned long select;
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu) {
+		struct arm_pmu *driver =
+			pmc_arm_ask(cpu, PMC_F_LEVELS, &select);
+
+		if (driver && !pmc_arm_knows(driver) &&
+		    pmc_arm_nr_pmus < HWPMC_CORE_TYPES_MAX)
+			pmc_arm_add_pmu(driver, cpu);
+	}
+	cpus_read_unlock();
+	if (pmc_arm_nr_pmus)
+		pmc_class_add(&pmc_arm_class);
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Shared mode: the kernel's PMUs for the cores, and an event's code on each. */
+#include "pmu/perf/event.h"
+
+/* Makes and ends a counter. Returns its PMU's number, or the kernel's errno. */
+static int pmc_perf_ask(unsigned int cpu)
+{
+	/* A CPU's counter is much cheaper to make than a task's. */
+	struct perf_event *event = pmc_cpu_event_probe(cpu);
+	int number;
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	number = event->pmu->type;
+	perf_event_release_kernel(event);
+	return number;
+}
+
+/* An event that counts nothing and is tied to no CPU, or an error pointer. */
+struct perf_event *pmc_perf_dummy(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+
+	return perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+}
+
+/* Asks for a counter that is never started. Returns 0 or the kernel's errno. */
+int pmc_perf_try_kernel(void)
+{
+	int ret;
+
+	migrate_disable();
+	ret = pmc_perf_ask(smp_processor_id());
+	migrate_enable();
+	return min(ret, 0);
+}
+
+/* The kernel's number for a type's PMU; -ENODEV until one of its CPUs is up. */
+static int pmc_perf_number(unsigned int type)
+{
+	static int known[HWPMC_CORE_TYPES_MAX];
+	int cpu, number = READ_ONCE(known[type]);
+
+	if (number)
+		return number;
+	cpu = pmc_core_type_cpu(type);
+	number = cpu < 0 ? -ENODEV : pmc_perf_ask(cpu);
+	if (number > 0)
+		WRITE_ONCE(known[type], number);
+	return number;
+}
+
+static struct pmc_perf_code pmc_perf_code(
+	const struct pmc_hardware_event *event, unsigned int type, int number)
+{
+	struct pmc_perf_code code = { event->perf_type, event->perf_config };
+
+	if (event->by_core_type) {
+		code.config = event->by_core_type[type].config;
+		code.config1 = event->by_core_type[type].config1;
+	}
+	if (number && code.type == PERF_TYPE_RAW)
+		code.type = number;
+	else
+		code.config |= (u64)number << PERF_PMU_TYPE_SHIFT;
+	return code;
+}
+
+/*
+ * A kernel that is older than the CPU drives all its cores as one PMU. A thread
+ * then has one event, which must be right wherever the thread goes.
+ */
+static int pmc_perf_merge(struct pmc_perf *shared, unsigned int first,
+			  unsigned int type)
+{
+	const struct pmc_perf_code *codes = shared->codes;
+	u32 both = BIT(first) | BIT(type);
+
+	if (!(shared->pmc->core_types & both))
+		return 0;
+	if (~shared->pmc->core_types & both ||
+	    codes[first].config != codes[type].config ||
+	    codes[first].config1 != codes[type].config1)
+		return -EINVAL;
+	shared->pmu_of[type] = shared->pmu_of[first];
+	shared->pmus &= ~BIT(type);
+	return 0;
+}
+
+/* Finds the PMUs. A type whose CPUs have all been offline is left uncovered. */
+int pmc_perf_encode(struct pmc_perf *shared,
+		    const struct pmc_hardware_event *event)
+{
+	int numbers[HWPMC_CORE_TYPES_MAX] = {}, err = 0;
+	struct pmc *pmc = shared->pmc;
+	unsigned int type, other;
+
+	pmc_for_each_core_type(type, pmc->class->info.core_types) {
+		numbers[type] = pmc_perf_number(type);
+		if (numbers[type] == -ENODEV)
+			pmc->core_types &= ~BIT(type);
+		else if (numbers[type] < 0)
+			return numbers[type];
+	}
+	pmc_for_each_core_type(type, pmc->core_types) {
+		shared->codes[type] = pmc_perf_code(event, type, numbers[type]);
+		shared->pmu_of[type] = type;
+	}
+	shared->pmus = pmc->core_types;
+	if (!shared->pmus)
+		return -ENODEV;
+
+	for (type = 0; type < ARRAY_SIZE(numbers) && !pmc_is_system(pmc);
+	     type++)
+		for (other = 0; other < type; other++)
+			if (numbers[type] > 0 &&
+			    numbers[type] == numbers[other])
+				err = err   ?:
+					      pmc_perf_merge(shared, other,
+							     type);
+	return err;
+}
+
+struct perf_event_attr pmc_perf_attr(const struct pmc_perf *shared,
+				     unsigned int core_type)
+{
+	struct perf_event_attr attr = shared->attr;
+
+	attr.type = shared->codes[core_type].type;
+	attr.config = shared->codes[core_type].config;
+	attr.config1 = shared->codes[core_type].config1;
+	return attr;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shared mode: the periods and weights of a kernel counter that samples.
+ *
+ * The module sets every period itself, by the rules of period/period.c. The kernel has
+ * armed the counter again before it calls the handler, so the period that the
+ * handler sets is for the interval after the next, and costs no register write.
+ *
+ * Related threads swap their events at a context switch, so what is known about an
+ * event's intervals has to travel with the event. It is kept in the two fields that
+ * the kernel uses only for events with attr.freq, which ours never have.
+ */
+#include <linux/math64.h>
+
+#include "period/period.h"
+#include "pmu/perf/event.h"
+#include "sample/sample.h"
+
+/* The event's count up to which samples have been given their weight. */
+#define pmc_weighed(event) ((event)->hw.freq_count_stamp)
+/* Its count at which the next overflow is due. */
+#define pmc_due(event) ((event)->hw.freq_time_stamp)
+
+/* Gives an event the first intervals of a new pace. It must not be counting. */
+void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
+			 const struct pmc_period *period)
+{
+	u64 before = period->interval;
+
+	if (pmc->flags & HWPMC_F_FREQUENCY)
+		before -= period->interval / 2;
+	event->hw.sample_period = period->next;
+	local64_set(&event->hw.period_left, period->left);
+	pmc_due(event) = local64_read(&event->count) + period->left;
+	pmc_weighed(event) = pmc_due(event) - before;
+}
+
+/*
+ * Leaves the whole periods before @count out of the next sample's weight. There
+ * are such periods if the event was throttled before its PMC started.
+ */
+void pmc_perf_weigh_from(const struct pmc *pmc, struct perf_event *event,
+			 u64 count)
+{
+	s64 before = count - READ_ONCE(pmc_weighed(event));
+	u64 rest;
+
+	if (pmc->flags & HWPMC_F_FREQUENCY || before <= 0)
+		return;
+	div64_u64_rem(before, pmc->period, &rest);
+	WRITE_ONCE(pmc_weighed(event), count - rest);
+}
+
+/* Sets the length of the next interval that the kernel arms. */
+static void pmc_perf_plan(const struct pmc *pmc, struct pmc_rate *rate,
+			  struct perf_event *event, u64 now_ns)
+{
+	event->hw.sample_period = pmc->flags & HWPMC_F_FREQUENCY ?
+					  pmc_rate_interval(pmc, rate, now_ns) :
+					  pmc->period << rate->throttle_shift;
+}
+
+/*
+ * A weight comes from the count, so it includes the periods that the kernel passed
+ * over: those of a late interrupt, of a stall, or of an overflow just before a
+ * context switch.
+ */
+static u64 pmc_perf_weigh(struct pmc *pmc, struct pmc_rate *rate,
+			  struct perf_event *event, u64 now_ns, u64 *skipped)
+{
+	u64 count = local64_read(&event->count), weight = pmc->period;
+	s64 left = local64_read(&event->hw.period_left), events;
+	/* For PEBS, newer kernels read and arm the counter after the handler. */
+	bool is_armed = !event->attr.precise_ip ||
+			(s64)(count - pmc_due(event)) >= 0;
+
+	if (unlikely(!is_armed)) {
+		pmc_perf_plan(pmc, rate, event, now_ns);
+		count = pmc_due(event);
+		left = event->hw.sample_period;
+	}
+	events = max_t(s64, count - pmc_weighed(event), 1);
+	*skipped = 0;
+	if (pmc->flags & HWPMC_F_FREQUENCY) {
+		weight = events + max_t(s64, left, 0) / 2;
+		/* Half of the interval was weighed with the sample before. */
+		pmc_rate_adjust_freq(pmc, rate, 2 * events, now_ns);
+		*skipped = pmc_rate_take_skipped(pmc, rate);
+	} else if (unlikely(events >= 2 * weight)) {
+		*skipped = div64_u64(events, weight) - 1;
+		weight += *skipped * weight;
+	}
+	if (likely(is_armed))
+		pmc_perf_plan(pmc, rate, event, now_ns);
+	pmc_weighed(event) += weight;
+	pmc_due(event) = count + left;
+	return weight;
+}
+
+/**
+ * pmc_perf_overflow() - take a sample, and plan a later one
+ * @pmc: the PMC
+ * @rate: its rate on this CPU
+ * @counter: where the sample belongs, or NULL to drop it with its weight
+ * @event: the kernel counter that has overflowed
+ * @regs: where that happened
+ *
+ * Context: the PMU's interrupt, which may be an NMI.
+ */
+void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
+		       struct pmc_counter *counter, struct perf_event *event,
+		       struct pt_regs *regs)
+{
+	struct pmc_sample_data sd = { .regs = regs,
+				      .ip_only = event->attr.precise_ip };
+	u64 now_ns = ktime_get_mono_fast_ns(), skipped;
+	s64 skid = local64_read(&event->count) - pmc_due(event);
+
+	sd.weight = pmc_perf_weigh(pmc, rate, event, now_ns, &skipped);
+	/* The counter has been running until now, even if none is loaded. */
+	rate->saved_ns = now_ns;
+	if (counter) {
+		this_cpu_inc(pmc_stats.interrupts);
+		if (sd.ip_only && pmc_regs_are_exact(regs))
+			sd.flags |= HWPMC_SAMPLE_PRECISE;
+		if (unlikely(skipped))
+			pmc_sample_throttled(counter, skipped, 0, now_ns);
+		counter->period.mean = pmc_rate_period(pmc, rate);
+		pmc_sample_take(counter, &sd, now_ns);
+	}
+	pmc_perf_note_overflow(event);
+	pmc_rate_throttle(pmc, rate, now_ns, max_t(s64, skid, 0));
+}
+
+/* Starts an active event of this CPU again, with a period to go if it has none. */
+void pmc_perf_restart(struct perf_event *event)
+{
+	/* Intel's driver writes its fixed counters' control only on enabling. */
+	event->pmu->pmu_disable(event->pmu);
+	event->pmu->stop(event, PERF_EF_UPDATE);
+	/* Otherwise the next tick would start the event a second time. */
+	event->hw.interrupts = 0;
+	if (local64_read(&event->hw.period_left) <= 0) {
+		local64_set(&event->hw.period_left, event->hw.sample_period);
+		pmc_due(event) =
+			local64_read(&event->count) + event->hw.sample_period;
+	}
+	event->pmu->start(event, PERF_EF_RELOAD);
+	event->pmu->pmu_enable(event->pmu);
+}

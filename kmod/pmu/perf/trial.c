@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shared mode: whether the kernel has a counter for a new PMC.
+ *
+ * The rows do not know of the watchdog's counter, or of perf's. So a new PMC is
+ * tried out, beside those that it will have to run with, on a worker thread:
+ * there they can push out nothing that is pinned.
+ *
+ * An unprivileged owner has to leave a counter over, unless it has none yet. Its
+ * PMCs never stand in the way of a system PMC, which the kernel puts before them.
+ */
+#include <linux/slab.h>
+
+#include "pmu/perf/event.h"
+
+static LIST_HEAD(pmc_perf_pmcs);
+static DEFINE_MUTEX(pmc_perf_lock);
+
+/* A row gives a trial one system PMC and one process PMC at most. */
+#define PMC_TRIAL_MAX (2 * HWPMC_ROWS_MAX)
+
+struct pmc_trial {
+	struct pmc_perf *members[PMC_TRIAL_MAX];
+	struct perf_event *events[PMC_TRIAL_MAX];
+	unsigned int count;
+	unsigned int core_type;
+	bool needs_spare;
+};
+
+/* Fails with -EDQUOT if no counter is left for cycles, which every PMU counts. */
+static int pmc_trial_check_spare(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.pinned = 1,
+	};
+	/* Naming the CPU chooses the PMU of its type of core. */
+	struct perf_event *event = perf_event_create_kernel_counter(
+		&attr, raw_smp_processor_id(), current, NULL, NULL);
+	int err = PTR_ERR_OR_ZERO(event);
+
+	if (err)
+		return err == -ENOMEM ? err : -EDQUOT;
+	if (event->state == PERF_EVENT_STATE_ERROR)
+		err = -EDQUOT;
+	perf_event_release_kernel(event);
+	return err;
+}
+
+static long pmc_trial_run(void *data)
+{
+	struct pmc_trial *trial = data;
+	long err = 0, spare_err = 0;
+	unsigned int made;
+
+	for (made = 0; made < trial->count; made++) {
+		struct perf_event_attr attr =
+			pmc_perf_attr(trial->members[made], trial->core_type);
+		struct perf_event *event;
+
+		attr.freq = 0;
+		attr.sample_period = attr.precise_ip ? 1 << 19 : 0;
+		event = perf_event_create_kernel_counter(&attr, -1, current,
+							 NULL, NULL);
+		if (IS_ERR(event)) {
+			err = PTR_ERR(event);
+			break;
+		}
+		trial->events[made] = event;
+	}
+	if (!err && trial->needs_spare)
+		spare_err = pmc_trial_check_spare();
+	while (made--) {
+		const struct pmc_perf *member = trial->members[made];
+
+		if (!err && member->understood &&
+		    !member->understood(trial->events[made]))
+			err = -EINVAL;
+		if (!err &&
+		    trial->events[made]->state == PERF_EVENT_STATE_ERROR)
+			err = -ENOSPC;
+		perf_event_release_kernel(trial->events[made]);
+	}
+	return err ?: spare_err;
+}
+
+/* The privileged owner whose process PMCs take the most counters. */
+static const struct pmc_owner *pmc_perf_greediest(void)
+{
+	const struct pmc_owner *greediest = NULL;
+	struct pmc_perf *shared, *other;
+	unsigned int most = 0;
+
+	list_for_each_entry(shared, &pmc_perf_pmcs, node) {
+		unsigned int count = 0;
+
+		if (pmc_is_system(shared->pmc) || !shared->pmc->privileged)
+			continue;
+		list_for_each_entry(other, &pmc_perf_pmcs, node)
+			count += other->pmc->owner == shared->pmc->owner &&
+				 !pmc_is_system(other->pmc);
+		if (count > most) {
+			most = count;
+			greediest = shared->pmc->owner;
+		}
+	}
+	return greediest;
+}
+
+/* A CPU of that type, the busier the better, or -1. */
+static int pmc_trial_cpu(const struct pmc *pmc, unsigned int type)
+{
+	unsigned int here = raw_smp_processor_id();
+	struct pmc_perf *shared;
+
+	if (pmc_is_system(pmc))
+		return pmc->cpu;
+	list_for_each_entry(shared, &pmc_perf_pmcs, node)
+		if (pmc_is_system(shared->pmc) &&
+		    cpu_online(shared->pmc->cpu) &&
+		    shared->pmc->core_types & BIT(type))
+			return shared->pmc->cpu;
+	return pmc_core_type_of(here) == type ? here : pmc_core_type_cpu(type);
+}
+
+static int pmc_trial(struct pmc_perf *newcomer, unsigned int type)
+{
+	const struct pmc *pmc = newcomer->pmc;
+	const struct pmc_owner *owner =
+		pmc_is_system(pmc) ? pmc_perf_greediest() : pmc->owner;
+	int cpu = pmc_trial_cpu(pmc, type), err;
+	struct pmc_perf *shared;
+	struct pmc_trial *trial;
+
+	if (cpu < 0)
+		return 0;
+	trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	if (!trial)
+		return -ENOMEM;
+	trial->core_type = type;
+	list_for_each_entry(shared, &pmc_perf_pmcs, node) {
+		const struct pmc *peer = shared->pmc;
+
+		if (!(peer->core_types & BIT(type)))
+			continue;
+		/* One that runs on CPUs, as for a cgroup, has its counter already. */
+		if (READ_ONCE(peer->nr_cpu_counters) && pmc_is_running(peer))
+			continue;
+		if (pmc_is_system(peer) ? peer->cpu == cpu :
+					  peer->owner == owner)
+			trial->members[trial->count++] = shared;
+		trial->needs_spare |= !pmc->privileged && peer->owner == owner;
+	}
+	trial->members[trial->count++] = newcomer;
+	err = work_on_cpu(cpu, pmc_trial_run, trial);
+	kfree(trial);
+	return err;
+}
+
+/*
+ * Returns 0, -ENOSPC, -EDQUOT if the PMC may not take the last counter, or the
+ * errno with which the kernel rejects the event.
+ */
+int pmc_perf_admit(struct pmc_perf *shared)
+{
+	unsigned int type;
+	int err = 0;
+
+	mutex_lock(&pmc_perf_lock);
+	pmc_for_each_core_type(type, shared->pmc->core_types)
+		err = err ?: pmc_trial(shared, type);
+	if (!err)
+		list_add(&shared->node, &pmc_perf_pmcs);
+	mutex_unlock(&pmc_perf_lock);
+	return err;
+}
+
+void pmc_perf_dismiss(struct pmc_perf *shared)
+{
+	mutex_lock(&pmc_perf_lock);
+	list_del(&shared->node);
+	mutex_unlock(&pmc_perf_lock);
+}

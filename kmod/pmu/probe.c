@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the classes that this machine has, when the module loads. */
+#include "pmu/backend/backend.h"
+#include "pmu/pmu.h"
+#include "pmu/probe.h"
+
+/* In FreeBSD's order, so that its row numbers hold. */
+/* clang-format off */
+static void (*const pmc_class_probes[])(void) = {
+	pmc_soft_probe,
+#ifdef CONFIG_X86
+	pmc_tsc_probe,
+	pmc_amd_probe,
+	pmc_intel_probe,
+#endif
+#if defined(CONFIG_ARM_PMU) && (defined(CONFIG_ARM64) || defined(CONFIG_CPU_V7))
+	pmc_arm_probe,
+#endif
+#ifdef CONFIG_X86_32
+	pmc_k7_p6_probe,
+	pmc_p5_probe,
+#endif
+	pmc_generic_probe,
+};
+/* clang-format on */
+
+int pmc_pmu_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(pmc_class_probes); i++)
+		pmc_class_probes[i]();
+	return pmc_backend_init();
+}
+
+void pmc_pmu_exit(void)
+{
+	pmc_backend_exit();
+}

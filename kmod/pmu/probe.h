@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The probes of the classes, which probe.c calls. */
+#ifndef PMC_PMU_PROBE_H
+#define PMC_PMU_PROBE_H
+
+#include "base/class.h"
+
+/* Each adds the classes that this machine has. */
+void pmc_soft_probe(void);
+void pmc_tsc_probe(void);
+void pmc_amd_probe(void);
+void pmc_intel_probe(void);
+void pmc_arm_probe(void);
+void pmc_p5_probe(void);
+void pmc_k7_p6_probe(void);
+void pmc_generic_probe(void);
+
+#endif /* PMC_PMU_PROBE_H */

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The PAGE_FAULT events. Only x86 has tracepoints for them. */
+#include <linux/hash.h>
+#include <linux/uaccess.h>
+
+#include "base/hook.h"
+#include "pmu/soft/soft.h"
+
+static void pmc_soft_fault(struct pt_regs *regs, bool write)
+{
+	struct pmc_sample_data sd = { .regs = regs };
+
+	pmc_soft_count(HWPMC_SOFT_PAGE_FAULT_ALL, PMC_SOFT_ALL, &sd);
+	pmc_soft_count(write ? HWPMC_SOFT_PAGE_FAULT_WRITE :
+			       HWPMC_SOFT_PAGE_FAULT_READ,
+		       PMC_SOFT_ALL, &sd);
+}
+
+#ifdef CONFIG_X86
+#define PMC_X86_FAULT_WRITE BIT(1)
+
+static void pmc_soft_fault_traced(void *data, unsigned long address,
+				  struct pt_regs *regs,
+				  unsigned long error_code)
+{
+	/* Such a fault is only refused. Our own stack walks cause them too. */
+	if (!pagefault_disabled() && in_task())
+		pmc_soft_fault(regs, error_code & PMC_X86_FAULT_WRITE);
+}
+
+static struct pmc_hook pmc_user_fault_hook =
+	PMC_TRACEPOINT("page_fault_user", pmc_soft_fault_traced);
+static struct pmc_hook pmc_kernel_fault_hook =
+	PMC_TRACEPOINT("page_fault_kernel", pmc_soft_fault_traced);
+
+int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	return pmc_hook_use(pmc, &pmc_user_fault_hook, request) ?:
+		       pmc_hook_use(pmc, &pmc_kernel_fault_hook, request);
+}
+#else
+/* Threads whose ids are equal modulo this share a place. */
+#define PMC_FAULT_MARKS 8192
+
+static u32 pmc_fault_marks[PMC_FAULT_MARKS];
+
+/*
+ * A fault that gives up the lock of its mapping comes back without
+ * FAULT_FLAG_TRIED. It has the same address, and has not been accounted yet.
+ */
+static bool pmc_fault_is_retry(unsigned long address, unsigned int flags)
+{
+	u32 *place = &pmc_fault_marks[current->pid % PMC_FAULT_MARKS];
+	u32 faults = current->min_flt + current->maj_flt;
+	u32 mark = hash_long(address, 32) + __hash_32(current->pid) + faults;
+	bool may_return = flags & FAULT_FLAG_VMA_LOCK;
+	bool has_returned = !may_return && READ_ONCE(*place) == mark;
+
+	WRITE_ONCE(*place, may_return ? mark : 0);
+	return has_returned || flags & FAULT_FLAG_TRIED;
+}
+
+/*
+ * handle_mm_fault(vma, address, flags, regs). Without regs, the kernel is paging
+ * in ahead of an access. perf's software event would be cheaper, but does not
+ * tell reads from writes, and cannot be made while a CPU comes online.
+ */
+static int pmc_soft_fault_probed(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct pt_regs *faulted = (void *)regs_get_kernel_argument(regs, 3);
+	unsigned int flags = regs_get_kernel_argument(regs, 2);
+
+	if (faulted &&
+	    !pmc_fault_is_retry(regs_get_kernel_argument(regs, 1), flags))
+		pmc_soft_fault(faulted, flags & FAULT_FLAG_WRITE);
+	return 0;
+}
+
+static struct pmc_hook pmc_fault_hook =
+	PMC_KPROBE("handle_mm_fault", pmc_soft_fault_probed);
+
+int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	return pmc_hook_use(pmc, &pmc_fault_hook, request);
+}
+#endif

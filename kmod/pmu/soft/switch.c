@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * SCHED.SWITCH. A switch is counted for the thread that comes in, and sampled
+ * just afterwards, from an interrupt: by then its memory is in place, its stack
+ * still shows where it stopped, and the time that it was away is known.
+ */
+#include <linux/hash.h>
+#include <linux/irq_work.h>
+#include <linux/ktime.h>
+#include <linux/vmalloc.h>
+
+#include "arch/arch.h"
+#include "base/hook.h"
+#include "pmu/soft/soft.h"
+
+#define PMC_DEPARTURE_BITS 16
+/* A thread's place is among this many, from the one that it hashes to. */
+#define PMC_DEPARTURE_REACH 32
+#define PMC_DEPARTURES	    (BIT(PMC_DEPARTURE_BITS) + PMC_DEPARTURE_REACH)
+#define PMC_PREEMPTED	    1ULL
+
+/*
+ * A thread takes a place when it first leaves a CPU, and gives it up when it dies.
+ * Only the thread writes there, and the scheduler's locks order each departure
+ * before the next arrival.
+ */
+struct pmc_departure {
+	struct task_struct *task; /* only compared */
+	u64 time_ns; /* its lowest bit is PMC_PREEMPTED */
+};
+
+struct pmc_arrival {
+	struct irq_work work;
+	struct task_struct *task; /* only compared */
+	struct pmc_wait wait;
+};
+
+static struct pmc_departure *pmc_departures;
+static bool pmc_departures_overflowed; /* some thread found no place */
+static DEFINE_PER_CPU(struct pmc_arrival, pmc_arrivals);
+
+/* The first place within a thread's reach that holds @holder, or NULL. */
+static struct pmc_departure *pmc_departure_find(
+	const struct task_struct *task, const struct task_struct *holder)
+{
+	struct pmc_departure *place =
+		&pmc_departures[hash_ptr(task, PMC_DEPARTURE_BITS)];
+	unsigned int i;
+
+	for (i = 0; i < PMC_DEPARTURE_REACH; i++)
+		if (READ_ONCE(place[i].task) == holder)
+			return &place[i];
+	return NULL;
+}
+
+static void pmc_departure_note(struct task_struct *task, bool preempt,
+			       unsigned int state, u64 now_ns)
+{
+	struct pmc_departure *place = pmc_departure_find(task, task);
+
+	if (!preempt && state & TASK_DEAD) {
+		if (place)
+			WRITE_ONCE(place->task, NULL);
+		return;
+	}
+	while (!place) {
+		place = pmc_departure_find(task, NULL);
+		if (!place) {
+			WRITE_ONCE(pmc_departures_overflowed, true);
+			return;
+		}
+		if (cmpxchg(&place->task, NULL, task))
+			place = NULL;
+	}
+	place->time_ns = (now_ns & ~PMC_PREEMPTED) | (preempt || !state);
+}
+
+static void pmc_departure_read(const struct task_struct *task,
+			       struct pmc_wait *wait, u64 now_ns)
+{
+	const struct pmc_departure *place = pmc_departure_find(task, task);
+	/* The thread may leave another CPU meanwhile; the caller then notices. */
+	u64 time_ns = place ? data_race(place->time_ns) : 0;
+
+	*wait = (struct pmc_wait){
+		.from_ns = time_ns & ~PMC_PREEMPTED,
+		.to_ns = now_ns,
+		.preempted = time_ns & PMC_PREEMPTED,
+		.is_unknown = !place && READ_ONCE(pmc_departures_overflowed),
+	};
+}
+
+/* Describes the wait of another thread, or returns false if it is in none. */
+bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait)
+{
+	unsigned long switches = pmc_task_switches(task);
+
+	/* A new thread has not been waiting anywhere. */
+	if (!switches || !pmc_task_is_waiting(task))
+		return false;
+	pmc_departure_read(task, wait, U64_MAX);
+	wait->switches = switches;
+	return true;
+}
+
+/* The wait that this CPU is sampling. */
+const struct pmc_wait *pmc_switch_last_wait(void)
+{
+	return this_cpu_ptr(&pmc_arrivals.wait);
+}
+
+static void pmc_switch_count(void *data, bool preempt, struct task_struct *prev,
+			     struct task_struct *next, unsigned int prev_state)
+{
+	pmc_soft_count(HWPMC_SOFT_SCHED_SWITCH, PMC_SOFT_COUNTERS,
+		       &(struct pmc_sample_data){});
+}
+
+static void pmc_switch_sample(struct irq_work *work)
+{
+	struct pmc_arrival *arrival =
+		container_of(work, struct pmc_arrival, work);
+	struct pmc_sample_data sd = { .regs = pmc_arch_irq_work_regs() };
+
+	if (arrival->task == current && sd.regs)
+		pmc_soft_count(HWPMC_SOFT_SCHED_SWITCH, PMC_SOFT_SAMPLERS, &sd);
+	else
+		pmc_soft_lose(HWPMC_SOFT_SCHED_SWITCH);
+	arrival->task = NULL;
+}
+
+static void pmc_switch_time(void *data, bool preempt, struct task_struct *prev,
+			    struct task_struct *next, unsigned int prev_state)
+{
+	struct pmc_arrival *arrival = this_cpu_ptr(&pmc_arrivals);
+	u64 now_ns = ktime_get_mono_fast_ns();
+
+	if (prev->pid)
+		pmc_departure_note(prev, preempt, prev_state, now_ns);
+	/* Neither the idle thread nor a new one has been waiting anywhere. */
+	if (!next->pid || !pmc_task_switches(next) ||
+	    !pmc_soft_is_sampled(HWPMC_SOFT_SCHED_SWITCH))
+		return;
+
+	if (!arrival->task)
+		pmc_departure_read(next, &arrival->wait, now_ns);
+	if (arrival->task || arrival->wait.is_unknown) {
+		pmc_soft_lose(HWPMC_SOFT_SCHED_SWITCH);
+		return;
+	}
+	arrival->task = next;
+	irq_work_queue(&arrival->work);
+}
+
+static int pmc_switch_attach(struct pmc_hook *hook)
+{
+	unsigned int cpu;
+	int err;
+
+	pmc_departures = __vcalloc(PMC_DEPARTURES, sizeof(*pmc_departures),
+				   GFP_KERNEL | __GFP_NOWARN);
+	if (!pmc_departures)
+		return -ENOMEM;
+	pmc_departures_overflowed = false;
+	for_each_possible_cpu(cpu)
+		per_cpu(pmc_arrivals, cpu).work =
+			IRQ_WORK_INIT_HARD(pmc_switch_sample);
+	err = pmc_hook_attach_tracepoint(hook);
+	if (err)
+		vfree(pmc_departures);
+	return err;
+}
+
+static void pmc_switch_detach(struct pmc_hook *hook)
+{
+	unsigned int cpu;
+
+	pmc_hook_detach_tracepoint(hook);
+	tracepoint_synchronize_unregister();
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(pmc_arrivals, cpu).work);
+	vfree(pmc_departures);
+}
+
+/* Both come after the probe that loads the incoming thread's counters. */
+static struct pmc_hook pmc_switch_count_hook = PMC_TRACEPOINT_PRIORITY(
+	"sched_switch", pmc_switch_count, TRACEPOINT_DEFAULT_PRIO - 1);
+
+static struct pmc_hook pmc_switch_time_hook = {
+	.name = "sched_switch",
+	.attach = pmc_switch_attach,
+	.detach = pmc_switch_detach,
+	.probe = pmc_switch_time,
+	.priority = TRACEPOINT_DEFAULT_PRIO - 1,
+};
+
+int pmc_soft_use_switches(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	int err;
+
+	/* By the next tick, the thread is no longer where it had stopped. */
+	if (pmc_is_sampling(pmc) && !pmc_irq_work_interrupts()) {
+		strscpy_pad(request->hook, "an interrupt for irq_work",
+			    sizeof(request->hook));
+		return pmc_refuse(request, HWPMC_REFUSAL_NO_HOOK);
+	}
+	pmc->wait_ops = pmc_is_sampling(pmc) ? &pmc_soft_wait_ops : NULL;
+	err = pmc_hook_use(pmc, &pmc_switch_count_hook, request);
+	if (!err && pmc_is_sampling(pmc))
+		err = pmc_hook_use(pmc, &pmc_switch_time_hook, request);
+	return err;
+}

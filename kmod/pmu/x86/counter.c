@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Direct mode on x86: getting CPUs and events ready for the registers. */
+#include <asm/apic.h>
+
+#include "pmu/x86/counter.h"
+
+struct pmc_x86_pmu pmc_x86 __read_mostly;
+DEFINE_PER_CPU(struct pmc_x86_cpu, pmc_x86_cpus);
+
+void pmc_x86_cpu_prepare(struct pmc_x86_cpu *cpu)
+{
+	if (pmc_x86.global_control_msr) {
+		rdmsrq(pmc_x86.global_control_msr, cpu->kernel_global_control);
+		wrmsrq(pmc_x86.global_control_msr,
+		       cpu->kernel_global_control |
+			       (pmc_x86.global_bits & ~pmc_x86_absent_bits()));
+	}
+	pmc_x86_clear_status();
+	apic->write(APIC_LVTPC, APIC_DM_NMI);
+	cpu->apic_masks = false;
+	cpu->core_type = pmc_core_type();
+	cpu->ready = true;
+}
+
+void pmc_x86_cpu_reset(void)
+{
+	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
+
+	cpu->ready = false;
+	memset(cpu->resting, 0, sizeof(cpu->resting));
+}
+
+/* Leaves the registers as the kernel had them. Nothing is loaded. */
+void pmc_x86_cpu_release(void *unused)
+{
+	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
+
+	if (cpu->ready && pmc_x86.global_control_msr) {
+		pmc_x86_clear_status();
+		wrmsrq(pmc_x86.global_control_msr, cpu->kernel_global_control);
+	}
+	pmc_x86_cpu_reset();
+}
+
+static void pmc_x86_encode_fixed(const struct pmc *pmc,
+				 struct pmc_x86_event *event)
+{
+	unsigned int index = pmc_class_index(pmc);
+	u64 bits = 0;
+
+	if (pmc->flags & HWPMC_F_KERNEL)
+		bits |= BIT(0);
+	if (pmc->flags & HWPMC_F_USER)
+		bits |= BIT(1);
+	if (pmc->config & HWPMC_X86_ANYTHREAD)
+		bits |= BIT(2);
+	if (pmc_is_sampling(pmc))
+		bits |= BIT(3);
+	event->select[0] = bits << 4 * index;
+	event->counter_msr = MSR_CORE_PERF_FIXED_CTR0 + index;
+	event->rdpmc_index = PMC_RDPMC_FIXED | index;
+	event->slot = PMC_X86_MAX_COUNTERS + index;
+}
+
+static void pmc_x86_encode(const struct pmc *pmc, struct pmc_x86_event *event)
+{
+	unsigned int index = pmc_class_index(pmc);
+	u64 bits = ARCH_PERFMON_EVENTSEL_ENABLE;
+	unsigned int type;
+
+	if (index && pmc_x86_is_p6())
+		bits = 0;
+	if (pmc->flags & HWPMC_F_KERNEL)
+		bits |= ARCH_PERFMON_EVENTSEL_OS;
+	if (pmc->flags & HWPMC_F_USER)
+		bits |= ARCH_PERFMON_EVENTSEL_USR;
+	if (pmc_is_sampling(pmc))
+		bits |= ARCH_PERFMON_EVENTSEL_INT;
+	pmc_for_each_core_type(type, pmc->core_types)
+		event->select[type] = pmc->encodings[type].config | bits;
+	event->select_msr = pmc_x86.select_msr + index * pmc_x86.msr_step;
+	event->counter_msr = pmc_x86.counter_msr + index * pmc_x86.msr_step;
+	event->rdpmc_index = index;
+	event->slot = index;
+}
+
+int pmc_x86_setup(struct pmc *pmc, struct hwpmc_allocate *request)
+{
+	struct pmc_x86_event *event = pmc_class_data(pmc, struct pmc_x86_event);
+
+	event->mask = GENMASK_ULL(pmc->class->info.width - 1, 0);
+	if (pmc->class->info.class_id == HWPMC_CLASS_IAF)
+		pmc_x86_encode_fixed(pmc, event);
+	else
+		pmc_x86_encode(pmc, event);
+
+	if (!pmc_is_sampling(pmc)) {
+		pmc->ops = &pmc_x86_count_ops;
+		return 0;
+	}
+	pmc->ops = &pmc_x86_sample_ops;
+	return pmc_hook_use(pmc, &pmc_x86_nmi_hook, NULL);
+}

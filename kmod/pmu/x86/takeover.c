@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Direct mode on x86: taking the PMU from the kernel, and giving it back. */
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <asm/nmi.h>
+
+#include "count/cpu.h"
+#include "pmu/x86/x86.h"
+
+static void pmc_x86_poll(struct work_struct *work);
+static DECLARE_DELAYED_WORK(pmc_x86_poller, pmc_x86_poll);
+
+/*
+ * No CPU counts 2^39 events in a second. At this interval a counter moves by at
+ * most an eighth of its range: about a minute, for 48 bits.
+ */
+static void pmc_x86_poll_later(void)
+{
+	queue_delayed_work(pmc_workqueue, &pmc_x86_poller,
+			   ((u64)HZ << min(pmc_x86.width, 48U)) >> 42);
+}
+
+static void pmc_x86_poll(struct work_struct *work)
+{
+	pmc_cpu_publish_all();
+	pmc_x86_poll_later();
+}
+
+static void pmc_x86_unreserve(unsigned int count)
+{
+	while (count--) {
+		u32 step = count * pmc_x86.msr_step;
+
+		release_evntsel_nmi(pmc_x86.select_msr + step);
+		release_perfctr_nmi(pmc_x86.reserved_counter_msr + step);
+	}
+}
+
+static bool pmc_x86_reserve(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < pmc_x86.nr_counters; i++) {
+		u32 step = i * pmc_x86.msr_step;
+
+		if (!reserve_perfctr_nmi(pmc_x86.reserved_counter_msr + step))
+			goto unreserve;
+		if (!reserve_evntsel_nmi(pmc_x86.select_msr + step)) {
+			release_perfctr_nmi(pmc_x86.reserved_counter_msr +
+					    step);
+			goto unreserve;
+		}
+	}
+	return true;
+
+unreserve:
+	pmc_x86_unreserve(i);
+	return false;
+}
+
+/* Sets *found if a counter is enabled on this CPU, or cannot be examined. */
+static void pmc_x86_find_enabled(void *found)
+{
+	unsigned int i;
+	u64 value;
+
+	for (i = 0; i < pmc_x86.nr_counters; i++) {
+		if (pmc_x86_absent_bits() & BIT_ULL(i))
+			continue;
+		if (rdmsrq_safe(pmc_x86.select_msr + i * pmc_x86.msr_step,
+				&value) ||
+		    value & pmc_x86_running_bits())
+			WRITE_ONCE(*(bool *)found, true);
+	}
+	/* In the lower half, the low two bits of each four enable a counter. */
+	if (pmc_x86.nr_fixed &&
+	    (rdmsrq_safe(MSR_CORE_PERF_FIXED_CTR_CTRL, &value) ||
+	     value & 0x33333333))
+		WRITE_ONCE(*(bool *)found, true);
+}
+
+static bool pmc_x86_kvm_loaded(void)
+{
+	if (!__symbol_get("kvm_get_kvm"))
+		return false;
+	__symbol_put("kvm_get_kvm");
+	return true;
+}
+
+struct pmc_x86_switcher {
+	struct work_struct work;
+	struct mm_struct *mm;
+};
+
+static void pmc_x86_switch_mm(struct work_struct *work)
+{
+	struct mm_struct *mm =
+		container_of(work, struct pmc_x86_switcher, work)->mm;
+
+	local_irq_disable();
+	leave_mm();
+	local_irq_enable();
+	kthread_use_mm(mm);
+	kthread_unuse_mm(mm);
+}
+
+/*
+ * With rdpmc=2, the kernel zeroes the counters that perf has used at each CPU's
+ * next change of address space. Have that happen before they are ours.
+ */
+static int pmc_x86_flush_dirty(void)
+{
+	struct pmc_x86_switcher *switchers =
+		kvcalloc(nr_cpu_ids, sizeof(*switchers), GFP_KERNEL);
+	unsigned int cpu;
+
+	if (!switchers)
+		return -ENOMEM;
+	cpus_read_lock();
+	for_each_online_cpu(cpu) {
+		switchers[cpu].mm = current->mm;
+		INIT_WORK(&switchers[cpu].work, pmc_x86_switch_mm);
+		queue_work_on(cpu, system_highpri_wq, &switchers[cpu].work);
+	}
+	for_each_online_cpu(cpu)
+		flush_work(&switchers[cpu].work);
+	cpus_read_unlock();
+	kvfree(switchers);
+	return 0;
+}
+
+/* With the counters reserved: HWPMC_REASON_PMU_FREE, or what is in the way. */
+static int pmc_x86_examine(bool forced)
+{
+	int err = pmc_perf_try_kernel();
+	bool enabled = false;
+
+	if (err != -EBUSY)
+		return err == -ENOMEM ? err : HWPMC_REASON_PERF_NOT_EXCLUDED;
+	on_each_cpu(pmc_x86_find_enabled, &enabled, true);
+	if (enabled)
+		return HWPMC_REASON_FIRMWARE;
+	if (!forced && !pmc_x86.vetted)
+		return HWPMC_REASON_MODEL;
+	err = pmc_x86_user_rdpmc() ? pmc_x86_flush_dirty() : 0;
+	return err ?: HWPMC_REASON_PMU_FREE;
+}
+
+static int pmc_x86_acquire(bool forced)
+{
+	int reason;
+
+	if (!forced && pmc_x86_kvm_loaded())
+		return HWPMC_REASON_KVM;
+	if (!pmc_x86_reserve())
+		return HWPMC_REASON_PMU_RESERVED;
+	reason = pmc_x86_examine(forced);
+	if (reason == HWPMC_REASON_PMU_FREE)
+		pmc_x86_poll_later();
+	else
+		pmc_x86_unreserve(pmc_x86.nr_counters);
+	return reason;
+}
+
+static void pmc_x86_release(void)
+{
+	cancel_delayed_work_sync(&pmc_x86_poller);
+	on_each_cpu(pmc_x86_cpu_release, NULL, true);
+	pmc_x86_unreserve(pmc_x86.nr_counters);
+}
+
+/*
+ * Whether the administrator has set rdpmc=2. An address space also has the right
+ * from a mapping of perf's, and keeps it for good if it was forked from one.
+ */
+static bool pmc_x86_is_open_to_users(void)
+{
+	return current->mm && pmc_x86_user_rdpmc() &&
+	       !atomic_read(&current->mm->context.perf_rdpmc_allowed);
+}
+
+const struct pmc_direct pmc_x86_direct = {
+	.acquire = pmc_x86_acquire,
+	.release = pmc_x86_release,
+	.setup = pmc_x86_setup,
+	.is_open_to_users = pmc_x86_is_open_to_users,
+};

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Direct mode on x86: what pmu/x86/amd.c and pmu/x86/intel.c tell the code that they share. */
+#ifndef PMC_PMU_X86_H
+#define PMC_PMU_X86_H
+
+#include <asm/msr.h>
+#include <asm/perf_event.h>
+#include <asm/special_insns.h>
+
+#include "count/core_type.h"
+#include "pmu/backend/backend.h"
+
+#define PMC_X86_MAX_COUNTERS 16
+#define PMC_X86_MAX_FIXED    4
+#define PMC_X86_CORE_TYPES   (HWPMC_X86_CORE_LOW_POWER + 1)
+#define PMC_AMD_PERFMON_LEAF 0x80000022
+
+#define PMC_X86_CAPS                                               \
+	(HWPMC_CAP_INTERRUPT | HWPMC_CAP_USER | HWPMC_CAP_SYSTEM | \
+	 HWPMC_CAP_READ | HWPMC_CAP_WRITE | HWPMC_CAP_PRECISE)
+#define PMC_X86_SELECT_CAPS                                    \
+	(PMC_X86_CAPS | HWPMC_CAP_EDGE | HWPMC_CAP_THRESHOLD | \
+	 HWPMC_CAP_INVERT | HWPMC_CAP_QUALIFIER)
+
+/* The bits of an event-select register that are the same for both vendors. */
+#define PMC_X86_SELECT_BITS                                               \
+	(HWPMC_X86_EVENT(0xff) | HWPMC_X86_UMASK(0xff) | HWPMC_X86_EDGE | \
+	 HWPMC_X86_INVERT | HWPMC_X86_CMASK(0xff))
+
+/* Where an overflow masks the APIC's entry: when its handler undoes that. */
+enum pmc_x86_unmask {
+	PMC_X86_UNMASK_NEVER,
+	PMC_X86_UNMASK_FIRST,
+	PMC_X86_UNMASK_LAST, /* after the reload; needs the global status */
+};
+
+struct pmc_x86_pmu {
+	unsigned int nr_counters;
+	unsigned int nr_fixed;
+	u32 select_msr; /* of the first counter */
+	u32 counter_msr; /* ... taking writes of its full width */
+	u32 reserved_counter_msr; /* ... as the kernel reserves it */
+	u32 msr_step;
+	u32 global_control_msr; /* zero without the global registers */
+	u32 global_status_msr;
+	u32 global_clear_msr;
+	u64 global_bits; /* our counters, in those three */
+	u64 absent_bits[PMC_X86_CORE_TYPES]; /* of those, what a type lacks */
+	unsigned int width; /* of the narrowest counter */
+	enum pmc_x86_unmask unmask;
+	bool vetted; /* we handle each erratum of the model that the kernel does */
+	bool p6; /* see pmc_x86_is_p6() */
+};
+
+extern struct pmc_x86_pmu pmc_x86;
+
+/*
+ * A P6 takes only 32 bits of a counter's value, and extends their sign. Its one
+ * enable bit is in the first event select, which makes that its global control;
+ * a counter is stopped by clearing the rest of its select.
+ */
+static inline bool pmc_x86_is_p6(void)
+{
+	return IS_ENABLED(CONFIG_X86_32) && pmc_x86.p6;
+}
+
+/* The bits of an event select without which that counter alone is stopped. */
+static inline u64 pmc_x86_running_bits(void)
+{
+	return pmc_x86_is_p6() ?
+		       ARCH_PERFMON_EVENTSEL_USR | ARCH_PERFMON_EVENTSEL_OS :
+		       ARCH_PERFMON_EVENTSEL_ENABLE;
+}
+
+static inline u64 pmc_x86_stopped(u64 select)
+{
+	return select & (pmc_x86_is_p6() ? ARCH_PERFMON_EVENTSEL_ENABLE :
+					   ~ARCH_PERFMON_EVENTSEL_ENABLE);
+}
+
+/* A CPU that has not told its type yet is taken for a small one. */
+static inline u64 pmc_x86_absent_bits(void)
+{
+	u8 bit = __this_cpu_read(pmc_core_type_bit);
+
+	return pmc_x86
+		.absent_bits[bit ? __ffs(bit) : HWPMC_X86_CORE_EFFICIENCY];
+}
+
+/* pmu/x86/uncore/intel.c */
+void pmc_intel_uncore_probe(void);
+
+/* pmu/x86/takeover.c */
+extern const struct pmc_direct pmc_x86_direct;
+
+/* Whether the caller may use RDPMC. */
+static inline bool pmc_x86_user_rdpmc(void)
+{
+	return __read_cr4() & X86_CR4_PCE;
+}
+
+/* pmu/x86/counter.c */
+int pmc_x86_setup(struct pmc *pmc, struct hwpmc_allocate *request);
+void pmc_x86_cpu_reset(void);
+void pmc_x86_cpu_release(void *unused);
+
+#endif /* PMC_PMU_X86_H */

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PMC_TASK_H
-#define PMC_TASK_H
-
-#include "core.h"
-
-int pmc_task_use_hooks(struct pmc *pmc, struct hwpmc_allocate *request);
-
-#endif /* PMC_TASK_H */
