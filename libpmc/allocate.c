@@ -142,7 +142,7 @@ static int ask(struct hwpmc_allocate *request)
 	return error;
 }
 
-static bool says_little(const struct hwpmc_allocate *refused)
+static bool is_vague(const struct hwpmc_allocate *refused)
 {
 	return refused->refusal == HWPMC_REFUSAL_NO_CLASS ||
 	       refused->refusal == HWPMC_REFUSAL_BAD_EVENT;
@@ -152,8 +152,8 @@ static bool says_little(const struct hwpmc_allocate *refused)
  * Fills in the way that starts at an encoding, and returns how many it takes:
  * those for types of core belong together.
  */
-static uint32_t put_way(const struct pmc_event_resolution *event,
-			uint32_t first, struct hwpmc_allocate *request)
+static uint32_t put_alternative(const struct pmc_event_resolution *event,
+				uint32_t first, struct hwpmc_allocate *request)
 {
 	const struct pmc_event_encoding *encoding = &event->encodings[first];
 
@@ -218,13 +218,13 @@ static bool has_row(uint32_t class_id, uint32_t counters, int disposition)
 static bool should_spare_fixed(const struct pmc_event_resolution *event,
 			       const struct hwpmc_allocate *request)
 {
-	const struct pmc_event_encoding *ways = event->encodings;
+	const struct pmc_event_encoding *alternatives = event->encodings;
 	struct hwpmc_info info = { .size = sizeof(info) };
 
 	return PMC_IS_VIRTUAL_MODE(request->mode) && event->nr_encodings > 1 &&
-	       ways[0].class_id == PMC_CLASS_IAF &&
-	       ways[1].class_id == PMC_CLASS_IAP &&
-	       has_row(PMC_CLASS_IAF, 1U << (uint8_t)ways[0].config,
+	       alternatives[0].class_id == PMC_CLASS_IAF &&
+	       alternatives[1].class_id == PMC_CLASS_IAP &&
+	       has_row(PMC_CLASS_IAF, 1U << (uint8_t)alternatives[0].config,
 		       HWPMC_DISP_THREAD) &&
 	       !ioctl(pmc_owner.fd, HWPMC_IOC_INFO, &info) &&
 	       info.backend == HWPMC_BACKEND_DIRECT &&
@@ -240,7 +240,7 @@ static int ask_each(const char *spec, const struct pmc_event_resolution *event,
 	int closest_error = EINVAL;
 
 	if (should_spare_fixed(event, request)) {
-		put_way(event, 1, request);
+		put_alternative(event, 1, request);
 		if (!ask(request))
 			return 0;
 	}
@@ -248,11 +248,11 @@ static int ask_each(const char *spec, const struct pmc_event_resolution *event,
 		int error;
 
 		*request = common;
-		taken = put_way(event, i, request);
+		taken = put_alternative(event, i, request);
 		error = ask(request);
 		if (!error)
 			return 0;
-		if (!i || !says_little(request) ||
+		if (!i || !is_vague(request) ||
 		    closest.refusal == HWPMC_REFUSAL_NO_CLASS) {
 			closest = *request;
 			closest_error = error;
@@ -293,7 +293,7 @@ static int allocate(struct pmc_counter *counter,
 	 * is not announced now, for that reason or another, is before it starts.
 	 */
 	if (!awaits_period)
-		pmc_announce_counters();
+		pmc_enqueue_allocations();
 	return 0;
 }
 
@@ -329,9 +329,9 @@ static int release(struct pmc_counter *counter)
 	if (!counter)
 		return -1;
 	/* The PMC goes even if the log cannot have its totals. */
-	if (pmc_owner.is_logging && !pmc_announce_counters()) {
+	if (pmc_owner.is_logging && !pmc_enqueue_allocations()) {
 		pmc_counter_command(counter, HWPMC_IOC_STOP);
-		pmc_announce_totals(counter);
+		pmc_enqueue_status(counter);
 	}
 	pmc_rdpmc_forget(counter);
 	if (pmc_counter_command(counter, HWPMC_IOC_RELEASE))

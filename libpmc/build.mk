@@ -2,7 +2,7 @@
 # libpmc: counters, events, rings and logs.
 
 LIBPMC_SONAME := libpmc.so.1
-LIBPMC_SRCS := $(wildcard libpmc/*.c libpmc/log/*.c)
+LIBPMC_SRCS := $(wildcard libpmc/*.c libpmc/log/*.c libpmc/freebsd/*.c)
 LIBPMC_LIBS := -pthread
 LIBPMC_HEADERS := $(addprefix libpmc/include/,pmc.h pmc_event.h pmc_linux.h \
 	pmclog.h pmclog_format.h) include/uapi/hwpmc.h

@@ -111,7 +111,7 @@ int pmc_counter_prepare_start(struct pmc_counter *counter)
 
 	if (counter->flags & PMC_F_NEEDS_LOGFILE && !has_reader)
 		return fail_no_log(counter);
-	if (pmc_announce_counters())
+	if (pmc_enqueue_allocations())
 		return -1;
 	/* The module would do this too, but too late for a snapshot. */
 	if (!pmc_counter_is_system(counter) &&
@@ -119,15 +119,15 @@ int pmc_counter_prepare_start(struct pmc_counter *counter)
 	    pmc_counter_attach(counter, self))
 		return -1;
 	pmc_rdpmc_try(counter);
-	return pmc_announce_existing(counter) ?:
-		       pmc_announce_run(counter, PMCLOG_RECORD_START);
+	return pmc_enqueue_snapshot(counter) ?:
+		       pmc_enqueue_run(counter, PMCLOG_RECORD_START);
 }
 
 int pmc_counter_fail_start(const struct pmc_counter *counter)
 {
 	int error = errno;
 
-	pmc_announce_run(counter, PMCLOG_RECORD_STOP);
+	pmc_enqueue_run(counter, PMCLOG_RECORD_STOP);
 	errno = error;
 	switch (error) {
 	case ESRCH:
@@ -178,7 +178,7 @@ static int stop(const struct pmc_counter *counter)
 		return -1;
 	return pmc_counter_command(counter, HWPMC_IOC_STOP) ?
 		       pmc_counter_fail_stop(counter) :
-		       pmc_announce_run(counter, PMCLOG_RECORD_STOP);
+		       pmc_enqueue_run(counter, PMCLOG_RECORD_STOP);
 }
 
 int pmc_stop(pmc_id_t id)
@@ -188,7 +188,7 @@ int pmc_stop(pmc_id_t id)
 }
 
 /* The default rate is a frequency, so a sampler can change from one to the other. */
-static int learn_flags(struct pmc_counter *counter)
+static int update_flags(struct pmc_counter *counter)
 {
 	struct hwpmc_status status = { .size = sizeof(status) };
 
@@ -209,7 +209,7 @@ static int set(struct pmc_counter *counter, pmc_value_t value)
 	if (!ioctl(counter->fd, HWPMC_IOC_SET, &request)) {
 		counter->allocation.value = request.value;
 		counter->left_out_target = false;
-		return pmc_counter_samples(counter) ? learn_flags(counter) : 0;
+		return pmc_counter_samples(counter) ? update_flags(counter) : 0;
 	}
 	if (errno == EBUSY)
 		return pmc_fail(

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /* The log has a START for each of these members, though the request failed. */
-static void withdraw_starts(const struct pmc_member *members, size_t count)
+static void enqueue_missed_stops(const struct pmc_member *members, size_t count)
 {
 	int error = errno;
 
@@ -18,7 +18,7 @@ static void withdraw_starts(const struct pmc_member *members, size_t count)
 
 		if (!pmc_counter_status(counter, &status) &&
 		    status.state != HWPMC_STATE_RUNNING)
-			pmc_announce_run(counter, PMCLOG_RECORD_STOP);
+			pmc_enqueue_run(counter, PMCLOG_RECORD_STOP);
 	}
 	errno = error;
 }
@@ -35,7 +35,7 @@ static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
 				 pmc_counter_prepare_start(counter))) {
 			members[i].error = errno;
 			if (action == HWPMC_GROUP_START)
-				withdraw_starts(members, i);
+				enqueue_missed_stops(members, i);
 			return -1;
 		}
 		handles[i].handle = counter->allocation.handle;
@@ -71,13 +71,14 @@ static int take_counts(struct pmc_member *members,
 	int result = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		uint32_t faults = handles[i].status & HWPMC_STATUS_WRONG_COUNT;
+		uint32_t wrong_bits = handles[i].status &
+				      HWPMC_STATUS_WRONG_COUNT;
 
 		members[i].value = handles[i].value;
-		if (faults) {
-			result =
-				pmc_fail(EIO, "%s",
-					 pmc_describe_status(faults & -faults));
+		if (wrong_bits) {
+			result = pmc_fail(EIO, "%s",
+					  pmc_describe_status(wrong_bits &
+							      -wrong_bits));
 			members[i].error = EIO;
 		}
 	}
@@ -85,11 +86,11 @@ static int take_counts(struct pmc_member *members,
 }
 
 /* The PMCs have stopped, even if the log has no memory to say so. */
-static void announce_stops(const struct pmc_member *members, size_t count)
+static void enqueue_stops(const struct pmc_member *members, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		pmc_announce_run(pmc_counter_find_own(members[i].id),
-				 PMCLOG_RECORD_STOP);
+		pmc_enqueue_run(pmc_counter_find_own(members[i].id),
+				PMCLOG_RECORD_STOP);
 }
 
 static int ask(struct hwpmc_group *request, struct pmc_member *members,
@@ -104,7 +105,7 @@ static int ask(struct hwpmc_group *request, struct pmc_member *members,
 	request->failed = count;
 	if (ioctl(pmc_owner.fd, HWPMC_IOC_GROUP, request)) {
 		if (request->action == HWPMC_GROUP_START)
-			withdraw_starts(members, count);
+			enqueue_missed_stops(members, count);
 		return request->failed < count ?
 			       fail_member(request->action, members,
 					   request->failed) :
@@ -113,7 +114,7 @@ static int ask(struct hwpmc_group *request, struct pmc_member *members,
 	if (time_ns)
 		*time_ns = request->time_ns;
 	if (request->action == HWPMC_GROUP_STOP)
-		announce_stops(members, count);
+		enqueue_stops(members, count);
 	return request->action == HWPMC_GROUP_READ ?
 		       take_counts(members, handles, count) :
 		       0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The device, the lock, and what a fork does to them. */
-#include "log/recorder.h"
+#include "log/logfile.h"
 #include "owner.h"
 #include "rings.h"
 
@@ -155,7 +155,7 @@ static int fail_open(void)
 	}
 }
 
-static int learn_machine(int fd)
+static int read_module_info(int fd)
 {
 	struct hwpmc_info info = { .size = sizeof(info) };
 	struct pmc_cpuinfo *cpuinfo = &pmc_owner.cpuinfo;
@@ -203,7 +203,7 @@ int pmc_owner_open(void)
 	fd = open(HWPMC_DEVICE, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return fail_open();
-	if (learn_machine(fd)) {
+	if (read_module_info(fd)) {
 		close(fd);
 		return -1;
 	}

@@ -33,8 +33,8 @@ struct pmc_counter {
 	bool is_inherited; /* an ancestor owns it */
 	bool left_out_target; /* a descendant was denied */
 	bool has_tried_rdpmc;
-	bool is_announced; /* in the log */
-	bool is_described; /* the rings have had a snapshot of its targets */
+	bool is_in_log; /* in the log */
+	bool has_snapshot; /* the rings have had a snapshot of its targets */
 	char spec[];
 };
 
@@ -155,14 +155,14 @@ void pmc_rdpmc_after_fork(void);
 /* announce.c. These do nothing without a log, and need the lock. */
 
 /* The PMCs that the log does not know yet, with their targets. */
-int pmc_announce_counters(void);
-int pmc_announce_target(const struct pmc_counter *counter, unsigned int type,
-			struct pmc_target target);
+int pmc_enqueue_allocations(void);
+int pmc_enqueue_target(const struct pmc_counter *counter, unsigned int type,
+		       struct pmc_target target);
 /* type is PMCLOG_RECORD_START or PMCLOG_RECORD_STOP. */
-int pmc_announce_run(const struct pmc_counter *counter, unsigned int type);
-int pmc_announce_totals(const struct pmc_counter *counter);
-int pmc_announce_userdata(uint32_t value);
+int pmc_enqueue_run(const struct pmc_counter *counter, unsigned int type);
+int pmc_enqueue_status(const struct pmc_counter *counter);
+int pmc_enqueue_userdata(uint32_t value);
 /* What a sampling PMC's targets have mapped already; for any ring reader. */
-int pmc_announce_existing(struct pmc_counter *counter);
+int pmc_enqueue_snapshot(struct pmc_counter *counter);
 
 #endif /* PMC_OWNER_H */

@@ -16,13 +16,13 @@
  * The module's page does not survive a fork, and _Fork runs no handlers. So the
  * way to it lies in memory that the kernel clears in the child.
  */
-struct shortcuts {
+struct rdpmc_state {
 	const struct hwpmc_self_page *page;
 	_Atomic uint64_t ids[HWPMC_ROWS_MAX]; /* id + 1, by row */
 };
 
-static struct shortcuts no_shortcuts;
-static struct shortcuts *_Atomic shortcuts = &no_shortcuts;
+static struct rdpmc_state no_rdpmc_state;
+static struct rdpmc_state *_Atomic rdpmc_state = &no_rdpmc_state;
 static __thread pid_t reader_tid
 	__attribute__((tls_model("initial-exec"))) = TID_UNKNOWN;
 
@@ -48,7 +48,7 @@ static inline bool read_register(const struct hwpmc_self_page *page,
 	return slot->sequence == sequence;
 }
 
-static void learn_tid(void)
+static void set_reader_tid(void)
 {
 	reader_tid = pmc_rdpmc_is_safe() ? gettid() : TID_UNSAFE;
 }
@@ -66,7 +66,7 @@ static __attribute__((noinline)) int ask_module(pmc_id_t id, pmc_value_t *value)
 	struct pmc_slot *slot = pmc_slot_of(id);
 	uint64_t key = slot ? slot->key : 0;
 	struct hwpmc_value request = { .size = sizeof(request), .handle = key };
-	uint32_t faults;
+	uint32_t wrong_bits;
 
 	if (!key || key >> 32 != id)
 		return fail_id(id);
@@ -74,23 +74,24 @@ static __attribute__((noinline)) int ask_module(pmc_id_t id, pmc_value_t *value)
 	if (syscall(SYS_ioctl, slot->fd, HWPMC_IOC_READ, &request))
 		return pmc_fail_ioctl("read the PMC");
 	*value = request.value;
-	faults = request.status & HWPMC_STATUS_WRONG_COUNT;
-	if (faults)
+	wrong_bits = request.status & HWPMC_STATUS_WRONG_COUNT;
+	if (wrong_bits)
 		return pmc_fail(EIO, "%s",
-				pmc_describe_status(faults & -faults));
+				pmc_describe_status(wrong_bits & -wrong_bits));
 	return 0;
 }
 
-static __attribute__((noinline)) int miss(pmc_id_t id, pmc_value_t *value)
+static __attribute__((noinline)) int read_without_rdpmc(pmc_id_t id,
+							pmc_value_t *value)
 {
 	if (reader_tid == TID_UNKNOWN)
-		learn_tid();
+		set_reader_tid();
 	return ask_module(id, value);
 }
 
 int pmc_read(pmc_id_t id, pmc_value_t *value)
 {
-	const struct shortcuts *known = shortcuts;
+	const struct rdpmc_state *known = rdpmc_state;
 	uint32_t row = id % HWPMC_ROWS_MAX;
 	pmc_value_t count;
 
@@ -100,17 +101,17 @@ int pmc_read(pmc_id_t id, pmc_value_t *value)
 		return ask_module(id, value);
 	/* After an interruption, the ioctl is as good as another try. */
 	if (unlikely(!read_register(known->page, row, &count)))
-		return miss(id, value);
+		return read_without_rdpmc(id, value);
 	*value = count;
 	return 0;
 }
 
-static bool map_shortcuts(void)
+static bool map_rdpmc_state(void)
 {
-	struct shortcuts *new = shortcuts;
+	struct rdpmc_state *new = rdpmc_state;
 	void *page;
 
-	if (new == &no_shortcuts) {
+	if (new == &no_rdpmc_state) {
 		new = mmap(NULL, sizeof(*new), PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 		if (new == MAP_FAILED)
@@ -119,7 +120,7 @@ static bool map_shortcuts(void)
 			munmap(new, sizeof(*new));
 			return false;
 		}
-		shortcuts = new;
+		rdpmc_state = new;
 	}
 	if (new->page)
 		return true;
@@ -149,8 +150,8 @@ static bool is_worth_trying(const struct pmc_counter *counter)
 {
 	if (!counter->has_tried_rdpmc)
 		return true;
-	return shortcuts->ids[counter->allocation.row] &&
-	       !LOAD(shortcuts->page->enabled);
+	return rdpmc_state->ids[counter->allocation.row] &&
+	       !LOAD(rdpmc_state->page->enabled);
 }
 
 void pmc_rdpmc_try(struct pmc_counter *counter)
@@ -163,16 +164,16 @@ void pmc_rdpmc_try(struct pmc_counter *counter)
 	    !(counter->flags & PMC_F_ATTACHED_TO_OWNER) || !pmc_rdpmc_is_safe())
 		return;
 	counter->has_tried_rdpmc = true;
-	if (ask_rdpmc(counter, 0, &index) || !map_shortcuts())
+	if (ask_rdpmc(counter, 0, &index) || !map_rdpmc_state())
 		return;
-	learn_tid();
-	shortcuts->ids[counter->allocation.row] = counter->id + 1ULL;
+	set_reader_tid();
+	rdpmc_state->ids[counter->allocation.row] = counter->id + 1ULL;
 }
 
 void pmc_rdpmc_forget(struct pmc_counter *counter)
 {
 	if (counter->has_tried_rdpmc)
-		shortcuts->ids[counter->allocation.row] = 0;
+		rdpmc_state->ids[counter->allocation.row] = 0;
 	counter->has_tried_rdpmc = false;
 }
 

@@ -15,7 +15,7 @@ struct source {
 	uint32_t mask;
 	uint32_t tail;
 	uint32_t head;
-	uint32_t due_bytes; /* of those, how many belong to the batch */
+	uint32_t batch_bytes; /* of those, how many belong to the batch */
 	const struct hwpmc_record *record; /* at tail */
 };
 
@@ -24,12 +24,12 @@ struct pmc_rings {
 	size_t map_bytes;
 	uint32_t depth;
 
-	pthread_mutex_t lock; /* guards arrivals */
-	struct pmc_buffer arrivals;
+	pthread_mutex_t lock; /* guards incoming */
+	struct pmc_buffer incoming;
 	struct pmc_buffer queue;
 
-	uint64_t due_bytes;
-	bool has_lent; /* the caller holds the record of heap[0] */
+	uint64_t batch_bytes;
+	bool caller_has_record; /* the caller holds the record of heap[0] */
 	struct source **heap; /* those with a record, oldest first */
 	size_t nr_heap;
 	size_t nr_sources;
@@ -39,10 +39,11 @@ struct pmc_rings {
 static void consume(struct pmc_rings *rings, struct source *source,
 		    uint32_t bytes)
 {
-	uint32_t due = bytes < source->due_bytes ? bytes : source->due_bytes;
+	uint32_t due = bytes < source->batch_bytes ? bytes :
+						     source->batch_bytes;
 
-	source->due_bytes -= due;
-	rings->due_bytes -= due;
+	source->batch_bytes -= due;
+	rings->batch_bytes -= due;
 	source->tail += bytes;
 	/* Pairs with the module's load, before it overwrites these bytes. */
 	if (source->page)
@@ -96,22 +97,22 @@ static inline void sift_down(struct pmc_rings *rings, size_t at)
 	heap[at] = moving;
 }
 
-static void take_arrivals(struct pmc_rings *rings)
+static void take_incoming(struct pmc_rings *rings)
 {
 	struct source *source = &rings->sources[0];
-	struct pmc_buffer *queue = &rings->queue, *arrivals = &rings->arrivals;
+	struct pmc_buffer *queue = &rings->queue, *incoming = &rings->incoming;
 
 	queue->start += source->tail;
 	pthread_mutex_lock(&rings->lock);
 	if (!pmc_buffer_bytes(queue)) {
-		/* This needs no memory, so arrivals never wait for long. */
+		/* This needs no memory, so incoming never wait for long. */
 		pmc_buffer_free(queue);
-		*queue = *arrivals;
-		*arrivals = (struct pmc_buffer){ 0 };
-	} else if (pmc_buffer_bytes(arrivals) &&
-		   !pmc_buffer_append(queue, pmc_buffer_front(arrivals),
-				      pmc_buffer_bytes(arrivals))) {
-		pmc_buffer_free(arrivals);
+		*queue = *incoming;
+		*incoming = (struct pmc_buffer){ 0 };
+	} else if (pmc_buffer_bytes(incoming) &&
+		   !pmc_buffer_append(queue, pmc_buffer_front(incoming),
+				      pmc_buffer_bytes(incoming))) {
+		pmc_buffer_free(incoming);
 	}
 	pthread_mutex_unlock(&rings->lock);
 	source->data = pmc_buffer_front(queue);
@@ -119,9 +120,9 @@ static void take_arrivals(struct pmc_rings *rings)
 	source->head = pmc_buffer_bytes(queue);
 }
 
-static void look(struct pmc_rings *rings)
+static void load_heads(struct pmc_rings *rings)
 {
-	take_arrivals(rings);
+	take_incoming(rings);
 	/* Pairs with the module's store, after it has written the records. */
 	for (size_t i = 1; i < rings->nr_sources; i++)
 		rings->sources[i].head = __atomic_load_n(
@@ -135,18 +136,18 @@ static void look(struct pmc_rings *rings)
  */
 void pmc_rings_start_batch(struct pmc_rings *rings)
 {
-	look(rings);
-	rings->due_bytes = 0;
+	load_heads(rings);
+	rings->batch_bytes = 0;
 	for (size_t i = 0; i < rings->nr_sources; i++) {
 		struct source *source = &rings->sources[i];
 
-		source->due_bytes = source->head - source->tail;
-		rings->due_bytes += source->due_bytes;
+		source->batch_bytes = source->head - source->tail;
+		rings->batch_bytes += source->batch_bytes;
 	}
 	rings->nr_heap = 0;
-	if (!rings->due_bytes)
+	if (!rings->batch_bytes)
 		return;
-	look(rings);
+	load_heads(rings);
 	for (size_t i = 0; i < rings->nr_sources; i++)
 		if (peek(rings, &rings->sources[i]))
 			rings->heap[rings->nr_heap++] = &rings->sources[i];
@@ -156,7 +157,7 @@ void pmc_rings_start_batch(struct pmc_rings *rings)
 
 const struct hwpmc_record *pmc_rings_take(struct pmc_rings *rings)
 {
-	if (rings->has_lent) {
+	if (rings->caller_has_record) {
 		struct source *source = rings->heap[0];
 
 		consume(rings, source,
@@ -165,8 +166,8 @@ const struct hwpmc_record *pmc_rings_take(struct pmc_rings *rings)
 			rings->heap[0] = rings->heap[--rings->nr_heap];
 		sift_down(rings, 0);
 	}
-	rings->has_lent = rings->due_bytes && rings->nr_heap;
-	return rings->has_lent ? rings->heap[0]->record : NULL;
+	rings->caller_has_record = rings->batch_bytes && rings->nr_heap;
+	return rings->caller_has_record ? rings->heap[0]->record : NULL;
 }
 
 static void command(const struct pmc_rings *rings, unsigned long request)
@@ -206,7 +207,7 @@ int pmc_rings_enqueue(struct pmc_rings *rings, const void *records,
 	int result;
 
 	pthread_mutex_lock(&rings->lock);
-	result = pmc_buffer_append(&rings->arrivals, records, bytes);
+	result = pmc_buffer_append(&rings->incoming, records, bytes);
 	pthread_mutex_unlock(&rings->lock);
 	return result;
 }
@@ -216,7 +217,7 @@ size_t pmc_rings_queued_bytes(struct pmc_rings *rings)
 	size_t bytes;
 
 	pthread_mutex_lock(&rings->lock);
-	bytes = pmc_buffer_bytes(&rings->arrivals);
+	bytes = pmc_buffer_bytes(&rings->incoming);
 	pthread_mutex_unlock(&rings->lock);
 	return bytes;
 }
@@ -292,7 +293,7 @@ struct pmc_rings *pmc_rings_create(struct hwpmc_rings *request)
 		}
 	}
 	TAILQ_FOREACH(counter, &pmc_owner.counters, link)
-		counter->is_announced = counter->is_described = false;
+		counter->is_in_log = counter->has_snapshot = false;
 	return pmc_owner.rings = rings;
 }
 
@@ -303,7 +304,7 @@ void pmc_rings_destroy(struct pmc_rings *rings)
 		for (size_t i = 1; i < rings->nr_sources; i++)
 			munmap(rings->sources[i].page, rings->map_bytes);
 		command(rings, HWPMC_IOC_RINGS_DESTROY);
-		pmc_buffer_free(&rings->arrivals);
+		pmc_buffer_free(&rings->incoming);
 		pmc_buffer_free(&rings->queue);
 		pmc_owner.rings = NULL;
 	}

@@ -105,11 +105,11 @@ static int note_attach(struct pmc_counter *counter, struct pmc_target target)
 	counter->flags |= PMC_F_ATTACH_DONE;
 	if (is_owner(target))
 		counter->flags |= PMC_F_ATTACHED_TO_OWNER;
-	counter->is_described = false;
+	counter->has_snapshot = false;
 	pmc_rdpmc_forget(counter);
 	if (pmc_buffer_append(&counter->targets, &target, sizeof(target)))
 		return -1;
-	return pmc_announce_target(counter, PMCLOG_RECORD_ATTACH, target);
+	return pmc_enqueue_target(counter, PMCLOG_RECORD_ATTACH, target);
 }
 
 static int note_detach(struct pmc_counter *counter, struct pmc_target target)
@@ -128,7 +128,7 @@ static int note_detach(struct pmc_counter *counter, struct pmc_target target)
 			break;
 		}
 	}
-	return pmc_announce_target(counter, PMCLOG_RECORD_DETACH, target);
+	return pmc_enqueue_target(counter, PMCLOG_RECORD_DETACH, target);
 }
 
 /* Returns 1 if the process is a new target, 0 if not, or -1. */
@@ -209,7 +209,7 @@ static int check_task(const struct pmc_counter *counter,
 	if (!target->id)
 		target->id = target->kind == HWPMC_TARGET_THREAD ? gettid() :
 								   getpid();
-	return pmc_announce_counters();
+	return pmc_enqueue_allocations();
 }
 
 int pmc_counter_attach(struct pmc_counter *counter, struct pmc_target target)
@@ -317,7 +317,7 @@ static int change_cgroup(struct pmc_counter *counter, const char *path,
 	struct pmc_target target = { HWPMC_TARGET_CGROUP, 0 };
 	int fd, error, result;
 
-	if (!counter || pmc_announce_counters())
+	if (!counter || pmc_enqueue_allocations())
 		return -1;
 	if (!path)
 		return pmc_fail_null();
@@ -341,7 +341,7 @@ static int change_cgroup(struct pmc_counter *counter, const char *path,
 	free(counter->cgroup);
 	counter->cgroup = NULL;
 	/* A system PMC now covers every process. */
-	counter->is_described = false;
+	counter->has_snapshot = false;
 	return result;
 }
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Event names, and the tables that are compiled from a Linux source tree.
 
-LIBPMC_SRCS += $(wildcard libpmc/event/*.c)
+LIBPMC_SRCS += $(wildcard $(addprefix libpmc/event/,*.c cpu/*.c spec/*.c \
+	sources/*.c sources/builtin/*.c encode/*.c))
 LIBPMC_LIBS += -ldl
 
 # A source tree or a tar archive of one; empty to build without the tables.
@@ -22,12 +23,12 @@ $(EVENT_BUILD)/%.value: event-force
 	$(Q)mkdir -p $(@D)
 	$(Q)echo '$($*)' | cmp -s - $@ || echo '$($*)' >$@
 
-$(EVENT_BUILD)/table_file.o: $(EVENT_BUILD)/DATADIR.value
-$(EVENT_BUILD)/table_file.o: OBJ_FLAGS += -DPMC_DATADIR='"$(DATADIR)"' \
+$(EVENT_BUILD)/sources/table_file.o: $(EVENT_BUILD)/DATADIR.value
+$(EVENT_BUILD)/sources/table_file.o: OBJ_FLAGS += -DPMC_DATADIR='"$(DATADIR)"' \
 	-DPMC_TABLE_FILE='"$(EVENT_TABLE_FILE)"'
 
 $(EVENT_COMPILER): $(wildcard libpmc/event/compile/*.[ch]) \
-		$(addprefix libpmc/event/,name.c name.h table_format.h)
+		$(addprefix libpmc/event/,name.c name.h sources/table_format.h)
 	$(call say,HOSTCC,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(HOSTCC) $(PMC_CPPFLAGS) $(PMC_CFLAGS) -O2 -g -o $@ \

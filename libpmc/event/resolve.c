@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The calls of <pmc_event.h>. */
-#include "event.h"
+#include "event/encode/encode.h"
+#include "event/text.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -101,7 +102,8 @@ struct listing {
 	void *context;
 };
 
-static int visit_listed(struct pmc_walk *walk, const struct pmc_event_def *def)
+static int visit_listed(struct pmc_event_walk *walk,
+			const struct pmc_event_def *def)
 {
 	const struct listing *listing = walk->context;
 	struct pmc_event_resolution resolution;
@@ -133,7 +135,7 @@ int pmc_event_foreach(const char *cpuid, const char *text,
 	char clean[PMC_EVENT_SPEC_MAX];
 	struct listing listing = { clean, visit, context };
 	struct pmc_cpu cpu;
-	struct pmc_walk walk = { &cpu, NULL, visit_listed, &listing };
+	struct pmc_event_walk walk = { &cpu, NULL, visit_listed, &listing };
 
 	if (pmc_cpu_get(cpuid, &cpu) ||
 	    pmc_event_clean("event", text ?: "", clean, sizeof(clean)))
@@ -149,7 +151,8 @@ const char *pmc_event_table_problem(const char *cpuid)
 					  pmc_names_problem(&cpu);
 }
 
-static int visit_same(struct pmc_walk *walk, const struct pmc_event_def *def)
+static int visit_same(struct pmc_event_walk *walk,
+		      const struct pmc_event_def *def)
 {
 	const struct hwpmc_row_info *row = walk->context;
 	struct pmc_event_resolution resolution;
@@ -157,13 +160,15 @@ static int visit_same(struct pmc_walk *walk, const struct pmc_event_def *def)
 	if (encode_plain(walk->cpu, def, &resolution))
 		return 0;
 	for (uint32_t i = 0; i < resolution.nr_encodings; i++) {
-		const struct pmc_event_encoding *way = &resolution.encodings[i];
+		const struct pmc_event_encoding *encoding =
+			&resolution.encodings[i];
 
-		if (way->class_id == row->class_id &&
-		    way->config == row->config &&
-		    way->config1 == row->config1 &&
-		    (!way->core_type ||
-		     way->core_type == row->core_type + PMC_CORE_PERFORMANCE))
+		if (encoding->class_id == row->class_id &&
+		    encoding->config == row->config &&
+		    encoding->config1 == row->config1 &&
+		    (!encoding->core_type ||
+		     encoding->core_type ==
+			     row->core_type + PMC_CORE_PERFORMANCE))
 			return def->code;
 	}
 	return 0;
@@ -173,7 +178,7 @@ enum pmc_event pmc_event_identify(const struct hwpmc_row_info *row)
 {
 	struct hwpmc_row_info wanted = *row;
 	struct pmc_cpu cpu;
-	struct pmc_walk walk = { &cpu, NULL, visit_same, &wanted };
+	struct pmc_event_walk walk = { &cpu, NULL, visit_same, &wanted };
 	int code;
 
 	if (row->class_id == PMC_CLASS_SOFT)

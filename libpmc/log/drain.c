@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The thread that takes records from the rings, through a filter, to a log. */
-#include "log/recorder.h"
+#include "log/logfile.h"
 #include "rings.h"
 
 #include <poll.h>
@@ -28,7 +28,7 @@ struct pmc_drain {
 	uint64_t sync_seen_ns;
 
 	uint64_t drained; /* the latest request that found room for a drain */
-	uint64_t due_bytes; /* bytes_written, once that is written in full */
+	uint64_t drained_end; /* bytes_written, once that is written in full */
 
 	struct pmclog_symbols symbols;
 };
@@ -68,20 +68,21 @@ static inline void put(struct pmc_log *log, const struct hwpmc_record *record)
 	if (type == HWPMC_RECORD_MODULE)
 		pmclog_symbols_forget(&drain->symbols);
 	if ((type == HWPMC_RECORD_SAMPLE && sample->nr_kernel &&
-	     pmclog_symbols_cover(&drain->symbols, log->device, sample,
-				  &drain->encoder)) ||
+	     pmclog_symbols_encode_new(&drain->symbols, log->device, sample,
+				       &drain->encoder)) ||
 	    pmclog_encode(&drain->encoder, record))
 		fail(log, ENOMEM);
 }
 
-static void put_mark(struct pmc_log *log, unsigned int type, uint64_t time_ns)
+static void put_bare_record(struct pmc_log *log, unsigned int type,
+			    uint64_t time_ns)
 {
-	struct hwpmc_record mark = {
-		.header = HWPMC_RECORD_HEADER(type, sizeof(mark)),
+	struct hwpmc_record record = {
+		.header = HWPMC_RECORD_HEADER(type, sizeof(record)),
 		.time_ns = time_ns,
 	};
 
-	put(log, &mark);
+	put(log, &record);
 }
 
 int pmc_log_write(struct pmc_log *log, const struct hwpmc_record *record)
@@ -155,7 +156,7 @@ static void drain_rings(struct pmc_log *log)
 	if (started_ns < drain->sync_seen_ns + PUBLISH_NS)
 		return;
 	if (drain->sync_ns > drain->encoder.synced_ns)
-		put_mark(log, PMCLOG_RECORD_SYNC, drain->sync_ns);
+		put_bare_record(log, PMCLOG_RECORD_SYNC, drain->sync_ns);
 	drain->sync_ns = drain->latest_ns;
 	drain->sync_seen_ns = pmc_now_ns();
 }
@@ -183,7 +184,7 @@ static void note_drained(struct pmc_log *log, uint64_t request)
 	if (log->drain->drained == request)
 		return;
 	log->drain->drained = request;
-	log->drain->due_bytes = log->bytes_written + backlog_bytes(log);
+	log->drain->drained_end = log->bytes_written + backlog_bytes(log);
 }
 
 /*
@@ -195,7 +196,7 @@ static void answer(struct pmc_log *log, uint64_t request)
 	uint64_t written = log->written;
 
 	write_backlog(log);
-	if (log->bytes_written >= log->drain->due_bytes)
+	if (log->bytes_written >= log->drain->drained_end)
 		written = log->drain->drained;
 	if (log->answered == request && log->written == written)
 		return;
@@ -246,7 +247,7 @@ static void finish(struct pmc_log *log)
 	drain_rings(log);
 	if (log->filter.finish)
 		log->filter.finish(log->filter.context, log);
-	put_mark(log, PMCLOG_RECORD_CLOSE, pmc_now_ns());
+	put_bare_record(log, PMCLOG_RECORD_CLOSE, pmc_now_ns());
 	write_backlog(log);
 	while (backlog_bytes(log)) {
 		answer(log, log->close_request);

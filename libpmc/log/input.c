@@ -15,7 +15,7 @@
 
 static const struct {
 	const char *magic;
-	const char *verdict;
+	const char *description;
 } other_files[] = {
 	{ "PERF", "is a perf.data file; read it with perf report, or " REMEDY },
 	{ "\177ELF", "is an ELF file; " REMEDY },
@@ -43,14 +43,14 @@ enum pmclog_state pmclog_input_fail(struct pmclog_input *input, int error,
 }
 
 static enum pmclog_state not_a_log(struct pmclog_input *input,
-				   const char *verdict)
+				   const char *description)
 {
 	return pmclog_input_fail(input, EBADMSG, "not a pmc log: the input %s",
-				 verdict);
+				 description);
 }
 
 enum pmclog_state pmclog_input_damaged(struct pmclog_input *input,
-				       uint64_t offset, const char *fault)
+				       uint64_t offset, const char *problem)
 {
 	if (!offset)
 		return not_a_log(input, "does not start as one; " REMEDY);
@@ -58,7 +58,7 @@ enum pmclog_state pmclog_input_damaged(struct pmclog_input *input,
 		input, EBADMSG,
 		"the log is damaged: the record at byte %" PRIu64
 		" %s; keep the part before it with head -c %" PRIu64,
-		offset, fault, offset);
+		offset, problem, offset);
 }
 
 /* Says what the input is, when it does not start with a record. */
@@ -72,7 +72,7 @@ static enum pmclog_state name_other_file(struct pmclog_input *input)
 
 		if (size >= length &&
 		    !memcmp(bytes, other_files[i].magic, length))
-			return not_a_log(input, other_files[i].verdict);
+			return not_a_log(input, other_files[i].description);
 	}
 	while (nr_text < size &&
 	       (bytes[nr_text] >= ' ' || isspace(bytes[nr_text])))

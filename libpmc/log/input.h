@@ -34,7 +34,7 @@ enum pmclog_state pmclog_input_fail(struct pmclog_input *input, int error,
 
 /* The same, for a bad record at this offset. */
 enum pmclog_state pmclog_input_damaged(struct pmclog_input *input,
-				       uint64_t offset, const char *fault)
+				       uint64_t offset, const char *problem)
 	__attribute__((cold));
 
 #endif /* PMCLOG_INPUT_H */

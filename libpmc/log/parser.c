@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* pmclog_read and pmclog_next: either format, through either interface. */
 #include "log/compact.h"
-#include "log/freebsd.h"
+#include "freebsd/log.h"
 #include "log/input.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ struct parser {
 	struct pmclog_input input;
 	bool is_linux;
 	struct pmclog_dialect dialect;
-	struct pmclog_directory directory;
+	struct pmclog_registry registry;
 	struct pmclog_compact compact;
 
 	/* The latest record, in the input and, if it is ours, as a struct. */
@@ -54,7 +54,7 @@ void pmclog_close(void *parser)
 		return;
 	pmc_buffer_free(&self->input.buffer);
 	pmc_buffer_free(&self->imported);
-	pmclog_directory_free(&self->directory);
+	pmclog_registry_free(&self->registry);
 	pmclog_compact_reset(&self->compact);
 	free(self);
 }
@@ -86,11 +86,11 @@ size_t pmclog_unread_bytes(void *parser)
 	return pmc_buffer_bytes(&((struct parser *)parser)->input.buffer);
 }
 
-static enum pmclog_state damaged(struct parser *parser, const char *fault)
+static enum pmclog_state damaged(struct parser *parser, const char *problem)
 {
 	return pmclog_input_damaged(&parser->input,
 				    parser->input.offset - parser->raw_bytes,
-				    fault);
+				    problem);
 }
 
 static enum pmclog_state out_of_memory(struct parser *parser)
@@ -129,7 +129,7 @@ static enum pmclog_state start_log(struct parser *parser, size_t offset)
 			"the log has version %#x, and this libpmc reads %#x and FreeBSD's 3, 9 and 10; use the tools that wrote it",
 			version, PMCLOG_VERSION_LINUX);
 	parser->dialect = (struct pmclog_dialect){ .major = major };
-	pmclog_directory_clear(&parser->directory);
+	pmclog_registry_clear(&parser->registry);
 	pmclog_compact_reset(&parser->compact);
 	return PMCLOG_OK;
 }
@@ -137,7 +137,7 @@ static enum pmclog_state start_log(struct parser *parser, size_t offset)
 /* Sets parser->record, unless the type is one to skip. */
 static enum pmclog_state take_ours(struct parser *parser)
 {
-	const char *fault;
+	const char *problem;
 
 	if (parser->raw_bytes % 8)
 		return damaged(parser, "has a bad header");
@@ -148,7 +148,7 @@ static enum pmclog_state take_ours(struct parser *parser)
 
 		if (error == ENOMEM)
 			return out_of_memory(parser);
-		fault = error ? "is not a valid sample" : NULL;
+		problem = error ? "is not a valid sample" : NULL;
 	} else if (raw_type(parser) > PMCLOG_RECORD_COMPACT &&
 		   raw_type(parser) <= PMCLOG_RECORD_COMPACT_LAST) {
 		return pmclog_input_fail(
@@ -156,12 +156,12 @@ static enum pmclog_state take_ours(struct parser *parser)
 			"the log has samples in a newer form than this libpmc reads; use the tools that wrote it");
 	} else if (pmclog_type_is_known(raw_type(parser))) {
 		memcpy(&parser->aligned, parser->raw, parser->raw_bytes);
-		fault = pmclog_record_fault(&parser->aligned.header);
+		problem = pmclog_record_fault(&parser->aligned.header);
 	} else {
 		return PMCLOG_OK;
 	}
-	if (fault)
-		return damaged(parser, fault);
+	if (problem)
+		return damaged(parser, problem);
 	parser->record = &parser->aligned.header;
 	return PMCLOG_OK;
 }
@@ -169,13 +169,13 @@ static enum pmclog_state take_ours(struct parser *parser)
 static enum pmclog_state take_freebsd(struct parser *parser,
 				      struct pmclog_ev *event)
 {
-	const char *fault = pmclog_freebsd_decode(&parser->dialect, parser->raw,
-						  parser->raw_bytes, event);
+	const char *problem = pmclog_freebsd_decode(
+		&parser->dialect, parser->raw, parser->raw_bytes, event);
 
-	if (fault)
-		return damaged(parser, fault);
+	if (problem)
+		return damaged(parser, problem);
 	if (event->pl_type == PMCLOG_TYPE_PMCALLOCATE &&
-	    pmclog_freebsd_name_event(&parser->directory, &event->pl_u.pl_a))
+	    pmclog_freebsd_name_event(&parser->registry, &event->pl_u.pl_a))
 		return out_of_memory(parser);
 	return PMCLOG_OK;
 }
@@ -209,8 +209,8 @@ const struct hwpmc_record *pmclog_next(void *parser, enum pmclog_state *state)
 		if (self->record)
 			return self->record;
 		if (*state == PMCLOG_OK && !self->is_linux &&
-		    pmclog_import(&self->directory, &self->dialect,
-				  &self->event, &self->imported))
+		    pmclog_import(&self->registry, &self->dialect, &self->event,
+				  &self->imported))
 			*state = out_of_memory(self);
 	}
 	return NULL;
@@ -224,9 +224,9 @@ static enum pmclog_state next_event(struct parser *parser,
 
 	while (state == PMCLOG_OK) {
 		int made = parser->record ?
-				   pmclog_present(&parser->directory,
-						  parser->record,
-						  parser->step++, event) :
+				   pmclog_export(&parser->registry,
+						 parser->record, parser->step++,
+						 event) :
 				   0;
 
 		if (made < 0)

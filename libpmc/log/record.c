@@ -86,7 +86,7 @@ bool pmclog_sections_are_valid(const struct hwpmc_record_sample *sample)
 	return end == (const char *)sample + pmclog_length_of(&sample->record);
 }
 
-static bool task_is_sound(const struct hwpmc_record_task *task)
+static bool task_is_valid(const struct hwpmc_record_task *task)
 {
 	const struct hwpmc_record *record = &task->record;
 
@@ -98,7 +98,7 @@ static bool task_is_sound(const struct hwpmc_record_task *task)
 	       (!task->path_offset || has_text(record, task->path_offset));
 }
 
-static bool parts_are_sound(const struct hwpmc_record *record)
+static bool parts_are_valid(const struct hwpmc_record *record)
 {
 	const union any_record *any = (const void *)record;
 
@@ -112,7 +112,7 @@ static bool parts_are_sound(const struct hwpmc_record *record)
 	case HWPMC_RECORD_EXEC:
 	case HWPMC_RECORD_NAME:
 	case HWPMC_RECORD_EXIT:
-		return task_is_sound(&any->task);
+		return task_is_valid(&any->task);
 	case HWPMC_RECORD_MODULE:
 		return ENDS(any->module.name);
 	case PMCLOG_RECORD_INITIALIZE:
@@ -142,7 +142,7 @@ const char *pmclog_record_fault(const struct hwpmc_record *record)
 		return "has an unknown type";
 	if (length < struct_bytes[type])
 		return "is too short for its type";
-	if (!parts_are_sound(record))
+	if (!parts_are_valid(record))
 		return "has frames or text that do not fit in it";
 	if (type == HWPMC_RECORD_SAMPLE &&
 	    sample->flags & HWPMC_SAMPLE_SECTIONS &&
@@ -153,12 +153,12 @@ const char *pmclog_record_fault(const struct hwpmc_record *record)
 
 int pmclog_record_check(const struct hwpmc_record *record)
 {
-	const char *fault = pmclog_record_fault(record);
+	const char *problem = pmclog_record_fault(record);
 
-	if (!fault)
+	if (!problem)
 		return 0;
 	return pmc_fail(
 		EINVAL,
 		"a record of type %u %s; lay it out as <pmclog_format.h> and <hwpmc.h> say",
-		pmclog_type_of(record), fault);
+		pmclog_type_of(record), problem);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Writes a new log from records, in our format or in FreeBSD's. */
 #include "log/encoder.h"
-#include "log/freebsd.h"
+#include "freebsd/log.h"
 #include "log/output.h"
 
 #include <signal.h>
@@ -15,7 +15,7 @@ struct pmclog_writer {
 	bool has_started;
 	int error; /* of the first write that failed */
 	struct pmclog_encoder encoder; /* its buffer serves both formats */
-	struct pmclog_directory directory;
+	struct pmclog_registry registry;
 	struct pmclog_ev event;
 };
 
@@ -92,8 +92,8 @@ static int encode(struct pmclog_writer *writer,
 	if (writer->format == PMCLOG_FORMAT_LINUX)
 		return pmclog_encode(&writer->encoder, record);
 	for (unsigned int step = 0;; step++) {
-		int made = pmclog_present(&writer->directory, record, step,
-					  &writer->event);
+		int made = pmclog_export(&writer->registry, record, step,
+					 &writer->event);
 
 		if (made <= 0)
 			return made;
@@ -146,7 +146,7 @@ int pmclog_writer_close(struct pmclog_writer *writer)
 	else
 		result = flush(writer);
 	pmclog_encoder_free(&writer->encoder);
-	pmclog_directory_free(&writer->directory);
+	pmclog_registry_free(&writer->registry);
 	free(writer);
 	return result;
 }

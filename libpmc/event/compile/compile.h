@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "../table_format.h"
+#include "../sources/table_format.h"
 
 /* An entry in host order. Its strings are never NULL, and never freed. */
 struct event {

@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 
-#include "event/cpu.h"
+#include "event/cpu/cpu.h"
 
 static void portable_names(void **state)
 {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "event/table_format.h"
+#include "event/sources/table_format.h"
 
 enum outcome {
 	RIGHT = 10,

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "event/event.h"
+#include "event/encode/encode.h"
 
 static struct pmc_cpu host_like(const char *cpuid)
 {

@@ -3,7 +3,9 @@
 #ifndef TESTS_EVENTS_H
 #define TESTS_EVENTS_H
 
-#include "internal.h"
+#include "event/sources/sources.h"
+
+#define pmc_walk pmc_event_walk
 
 #include <setjmp.h>
 #include <stdarg.h>
