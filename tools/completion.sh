@@ -5,7 +5,7 @@
 # Completion for bash and for zsh. It learns the options, and what each takes,
 # from the tool's --help.
 
-# _hwpmc_options TOOL...: a line for each option, with the name of its value.
+# _hwpmc_options TOOL...: prints each option, with the name of its value.
 _hwpmc_options() {
 	"$@" --help 2>/dev/null | awk '
 	BEGIN { print "--help"; print "--version" }
@@ -25,8 +25,9 @@ _hwpmc_options() {
 	}'
 }
 
-# _hwpmc_expected TOOL... -- WORD...: what the last word is. That is the name of
-# an option's value, OPTION, OPERAND or, with its place among the words, COMMAND.
+# _hwpmc_expected TOOL... -- WORD...: prints what kind of word the last one is.
+# The kind is the name of an option's value, OPTION, SUBCOMMAND, TEXT, FILE or
+# COMMAND. COMMAND is followed by the index of the word at which it starts.
 _hwpmc_expected() {
 	local -a tool
 
@@ -82,7 +83,7 @@ _hwpmc_events() {
 	esac 2>/dev/null | tr -d '\t'
 }
 
-# _hwpmc_choices KIND WORD TOOL...: one a line.
+# _hwpmc_choices KIND WORD TOOL...: prints the completions, one on each line.
 _hwpmc_choices() {
 	local kind=$1 word=$2
 
@@ -100,7 +101,8 @@ _hwpmc_choices() {
 	esac
 }
 
-# _hwpmc_parse WORD...: up to the cursor. Sets tool, kind and place.
+# _hwpmc_parse WORD...: takes the words up to the cursor, and sets the variables
+# tool, kind and command_at.
 _hwpmc_parse() {
 	tool=("${1/#\~\//$HOME/}")
 	shift
@@ -108,13 +110,13 @@ _hwpmc_parse() {
 		tool+=("$1")
 		shift
 	fi
-	read -r kind place <<<"$(_hwpmc_expected "${tool[@]}" -- "$@")"
-	place=$((place + ${#tool[@]} - 1))
+	read -r kind command_at <<<"$(_hwpmc_expected "${tool[@]}" -- "$@")"
+	command_at=$((command_at + ${#tool[@]} - 1))
 }
 
 _hwpmc_bash() {
 	# shellcheck disable=SC2034 # _init_completion sets them all
-	local cur prev words cword tool kind place start='' choice
+	local cur prev words cword tool kind command_at start='' choice
 
 	_init_completion -n =: || return
 	_hwpmc_parse "${words[@]:0:cword}" "$cur"
@@ -122,8 +124,8 @@ _hwpmc_bash() {
 	[[ $kind == COMMAND ]] || cur=${cur##*[=:]}
 	case $kind in
 	COMMAND)
-		for ((start = place; start < COMP_CWORD; start++)); do
-			[[ ${COMP_WORDS[start]} != "${words[place]}" ]] || break
+		for ((start = command_at; start < COMP_CWORD; start++)); do
+			[[ ${COMP_WORDS[start]} != "${words[command_at]}" ]] || break
 		done
 		_command_offset "$start"
 		;;
@@ -142,14 +144,14 @@ _hwpmc_bash() {
 }
 
 _hwpmc_zsh() {
-	local tool kind place choice
+	local tool kind command_at choice
 	local -a choices open blind
 
 	_hwpmc_parse "${words[@]:0:$((CURRENT - 1))}" "$PREFIX"
 	[[ $kind == COMMAND ]] || compset -P 1 '--[^=]#='
 	case $kind in
 	COMMAND)
-		compset -n $((place + 1))
+		compset -n $((command_at + 1))
 		_normal
 		;;
 	FILE | LOG) _files ;;

@@ -1,37 +1,41 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Compares an output with the other files of a run, by device and inode. */
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "clash.h"
-#include "place.h"
+#include "dir_entry.h"
 #include "stream.h"
 #include "tool.h"
 
-/* False for what cannot clash, such as a device. The place is left closed. */
-static bool identify(struct place *place, const char *output)
+/*
+ * Fills in the entry for an output, and leaves it closed. Returns false for an
+ * output that overwrites nothing, such as a device.
+ */
+static bool identify(struct dir_entry *entry, const char *output)
 {
 	if (!output)
 		return false;
 	if (stream_is_standard(output)) {
-		*place =
-			(struct place){ .exists = true, .is_descriptor = true };
-		if (fstat(STDOUT_FILENO, &place->status))
+		*entry = (struct dir_entry){ .exists = true,
+					     .is_descriptor = true };
+		if (fstat(STDOUT_FILENO, &entry->status))
 			return false;
 	} else {
-		if (place_find(place, output))
+		if (dir_entry_find(entry, output))
 			return false;
-		place_close(place);
+		dir_entry_close(entry);
 	}
-	/* Text can follow text down a pipe that we were given. */
-	return !place->exists || S_ISREG(place->status.st_mode) ||
-	       (S_ISFIFO(place->status.st_mode) && !place->is_descriptor);
+	/* Several outputs may share a pipe that the tool inherited. */
+	return !entry->exists || S_ISREG(entry->status.st_mode) ||
+	       (S_ISFIFO(entry->status.st_mode) && !entry->is_descriptor);
 }
 
 bool clash_outputs(const char *a, const char *b)
 {
-	struct place first, second;
+	struct dir_entry first, second;
 
 	if (!identify(&first, a) || !identify(&second, b))
 		return false;
@@ -42,30 +46,30 @@ bool clash_outputs(const char *a, const char *b)
 	       !strcmp(first.name, second.name);
 }
 
-static bool is_at(const struct place *place, const char *path)
+static bool is_at(const struct dir_entry *entry, const char *path)
 {
 	struct stat status;
 
-	return place->exists && !stat(path, &status) &&
-	       same_file(&status, &place->status);
+	return entry->exists && !stat(path, &status) &&
+	       same_file(&status, &entry->status);
 }
 
-static bool is_open_as(const struct place *place, int fd)
+static bool is_open_as(const struct dir_entry *entry, int fd)
 {
 	struct stat status;
 
-	return place->exists && !fstat(fd, &status) &&
-	       same_file(&status, &place->status);
+	return entry->exists && !fstat(fd, &status) &&
+	       same_file(&status, &entry->status);
 }
 
 bool clash_input(const char *output, const char *input)
 {
-	struct place place;
+	struct dir_entry entry;
 
-	if (!input || !identify(&place, output))
+	if (!input || !identify(&entry, output))
 		return false;
-	return stream_is_standard(input) ? is_open_as(&place, STDIN_FILENO) :
-					   is_at(&place, input);
+	return stream_is_standard(input) ? is_open_as(&entry, STDIN_FILENO) :
+					   is_at(&entry, input);
 }
 
 static noreturn void refuse_output(const char *output, const char *what)
@@ -76,12 +80,13 @@ static noreturn void refuse_output(const char *output, const char *what)
 }
 
 /*
- * A run also depends on files that its command line does not name: interpreters,
- * libraries, and the images in a log. No output of ours looks like one of them.
+ * Whether the file is an ELF image or an executable script. A run also depends
+ * on files that its command line does not name: interpreters, libraries, and
+ * the images in a log. No output of the tools looks like one of those.
  */
-static bool is_program(const struct place *place)
+static bool is_program(const struct dir_entry *entry)
 {
-	int fd = place_open(place, O_RDONLY | O_NONBLOCK);
+	int fd = dir_entry_open(entry, O_RDONLY | O_NONBLOCK);
 	char start[SELFMAG];
 	bool has_start;
 
@@ -91,32 +96,33 @@ static bool is_program(const struct place *place)
 	close(fd);
 	return has_start &&
 	       (!memcmp(start, ELFMAG, SELFMAG) ||
-		(!memcmp(start, "#!", 2) && (place->status.st_mode & S_IXUSR)));
+		(!memcmp(start, "#!", 2) && (entry->status.st_mode & S_IXUSR)));
 }
 
-static void check_file(const struct place *place, const char *output)
+static void check_file(const struct dir_entry *entry, const char *output)
 {
-	if (is_open_as(place, STDIN_FILENO))
+	if (is_open_as(entry, STDIN_FILENO))
 		refuse_output(output, "also standard input");
-	if (is_open_as(place, STDOUT_FILENO))
+	if (is_open_as(entry, STDOUT_FILENO))
 		refuse_output(output, "also standard output");
-	if (is_open_as(place, STDERR_FILENO))
+	if (is_open_as(entry, STDERR_FILENO))
 		refuse_output(output, "also standard error");
-	if (is_program(place))
+	if (is_program(entry))
 		refuse_output(output, "a program or a library");
 }
 
 void clash_check_output(const char *output)
 {
-	struct place place;
+	struct dir_entry entry;
 
-	if (!output || stream_is_standard(output) || place_find(&place, output))
+	if (!output || stream_is_standard(output) ||
+	    dir_entry_find(&entry, output))
 		return;
-	if (place.exists && S_ISREG(place.status.st_mode) &&
-	    !place_is_descriptor(&place, STDOUT_FILENO) &&
-	    !place_is_descriptor(&place, STDERR_FILENO))
-		check_file(&place, output);
-	place_close(&place);
+	if (entry.exists && S_ISREG(entry.status.st_mode) &&
+	    !dir_entry_is_descriptor(&entry, STDOUT_FILENO) &&
+	    !dir_entry_is_descriptor(&entry, STDERR_FILENO))
+		check_file(&entry, output);
+	dir_entry_close(&entry);
 }
 
 void clash_check_log(const char *output, const char *log)
@@ -128,15 +134,18 @@ void clash_check_log(const char *output, const char *log)
 void clash_check_command(const char *output, const char *program,
 			 char *const *argv)
 {
-	struct place place;
+	struct dir_entry entry;
 
-	if (!identify(&place, output) || !place.exists ||
-	    !S_ISREG(place.status.st_mode))
+	if (!identify(&entry, output) || !entry.exists ||
+	    !S_ISREG(entry.status.st_mode))
 		return;
-	if (is_at(&place, program))
+	if (is_at(&entry, program))
 		refuse_output(output, "the command");
-	/* Such as the script in "sh script". The shell has opened "-" already. */
+	/*
+	 * An argument may name an input, as in "sh script". For "-" the check
+	 * would come too late, since the shell has opened the file.
+	 */
 	while (!stream_is_standard(output) && *++argv)
-		if (is_at(&place, *argv))
+		if (is_at(&entry, *argv))
 			refuse_output(output, "an argument of the command");
 }

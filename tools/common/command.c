@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Finds, forks, executes and waits for the command that a tool measures. */
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
@@ -36,7 +37,7 @@ static int check_executable(const char *path)
 	return faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) ? errno : 0;
 }
 
-/* execvp would search while the PMCs run, and be counted. */
+/* execvp() would search PATH while the PMCs run, and that would be counted. */
 void command_find(struct command *command)
 {
 	const char *name = command->argv[0];
@@ -64,7 +65,9 @@ void command_find(struct command *command)
 	cannot_execute(command, error);
 }
 
-/* What runs a script that has no #! line. */
+/*
+ * Returns the arguments with which the shell runs a script that has no #! line.
+ */
 static char **shell_arguments(const struct command *command)
 {
 	size_t count = 0;
@@ -90,8 +93,12 @@ static bool is_text(const char *path)
 }
 
 /*
- * From the write on, every instruction may be counted. The tools are linked
- * with -z now, so these calls do not visit the dynamic linker.
+ * The child tells the parent that it is ready, waits for one byte, and executes
+ * the command. If that fails, it sends the errno back.
+ *
+ * Once the parent has read the first byte it may start the PMCs, and then every
+ * instruction here is counted. The tools are linked with -z now, so that these
+ * calls do not go through the dynamic linker.
  */
 static noreturn void wait_and_execute(const struct command *command, int socket)
 {
@@ -108,7 +115,7 @@ static noreturn void wait_and_execute(const struct command *command, int socket)
 	_exit(EX_OSERR);
 }
 
-void command_hold(struct command *command, const sigset_t *mask)
+void command_prepare(struct command *command, const sigset_t *mask)
 {
 	int ends[2];
 	char token;
@@ -131,7 +138,7 @@ void command_hold(struct command *command, const sigset_t *mask)
 		cannot_execute(command, EINTR);
 }
 
-void command_release(struct command *command)
+void command_start(struct command *command)
 {
 	int error;
 

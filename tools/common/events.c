@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Prints the events that libpmc knows, for pmcstat, pmc and pmccontrol. */
 #include <inttypes.h>
 
 #include <pmc_event.h>
@@ -11,8 +12,8 @@
 struct listing {
 	enum event_detail detail;
 	size_t count;
-	uint32_t class_id; /* whose turn it is, with EVENT_BY_CLASS */
-	bool headed;
+	uint32_t class_id; /* with EVENT_BY_CLASS, the class being listed */
+	bool has_heading;
 };
 
 static void print_full(const struct pmc_event_info *info)
@@ -31,9 +32,9 @@ static int print_event(void *context, const struct pmc_event_info *info)
 	if (listing->detail == EVENT_BY_CLASS) {
 		if (info->class_id != listing->class_id)
 			return 0;
-		if (!listing->headed)
+		if (!listing->has_heading)
 			puts(pmc_name_of_class(info->class_id));
-		listing->headed = true;
+		listing->has_heading = true;
 	}
 	if (listing->detail <= EVENT_NAME)
 		printf("\t%s\n", info->name);
@@ -60,7 +61,7 @@ static void visit_classes(const char *cpuid, struct listing *listing)
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
 		listing->class_id = classes[i];
-		listing->headed = false;
+		listing->has_heading = false;
 		visit(cpuid, NULL, listing);
 	}
 }

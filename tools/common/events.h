@@ -11,7 +11,10 @@ enum event_detail {
 	EVENT_FULL,
 };
 
-/* NULL: this CPU; all events. Returns the exit status. */
+/*
+ * Lists the events that have text in their name, or all if text is NULL. A
+ * cpuid of NULL means this machine's CPU. Returns the exit status.
+ */
 int events_list(const char *cpuid, const char *text, enum event_detail detail);
 
 #endif /* TOOL_EVENTS_H */

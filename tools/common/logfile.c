@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Drives libpmc's log parser over a file or a stream. It waits for input, shows
+ * progress, and explains a log that is cut short or damaged.
+ */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -8,13 +12,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "caller.h"
 #include "clash.h"
 #include "logfile.h"
 #include "progress.h"
 #include "stream.h"
+#include "sudo.h"
 
-#define RECORDS_PER_LOOK 4096
+#define RECORDS_PER_CALLBACK 4096
 
 static volatile sig_atomic_t interrupted;
 
@@ -36,7 +40,7 @@ void logfile_adopt(struct logfile *log, int fd, const char *name)
 		.fd_flags = fcntl(fd, F_GETFL),
 		.is_stream = !S_ISREG(file.st_mode),
 		.is_private = S_ISREG(file.st_mode) &&
-			      file.st_uid != caller_uid(),
+			      file.st_uid != invoking_uid(),
 		.file_bytes = file.st_size,
 	};
 	if (log->is_stream)
@@ -62,7 +66,7 @@ void logfile_open(struct logfile *log, const char *path)
 
 void logfile_wait(int fd)
 {
-	/* The timeout covers a SIGINT that came just before the call. */
+	/* Without a timeout, a SIGINT just before the call would be missed. */
 	if (fd >= 0)
 		poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 1000);
 }
@@ -91,7 +95,9 @@ static void attend(struct logfile *log, int fd)
 
 static bool should_retry(struct logfile *log)
 {
-	/* No bytes at all are a log cut at its first, not some other file. */
+	/*
+	 * An input with no bytes counts as an empty log, not as a wrong file.
+	 */
 	if (log->state == PMCLOG_ERROR && errno == EBADMSG && !log->records &&
 	    !log->file_bytes && !pmclog_unread_bytes(log->parser))
 		log->state = PMCLOG_EOF;
@@ -105,10 +111,13 @@ static void count_record(struct logfile *log)
 {
 	if (!log->records && log->output)
 		output_must(output_commit(log->output));
-	if (!(++log->records % RECORDS_PER_LOOK))
+	if (!(++log->records % RECORDS_PER_CALLBACK))
 		attend(log, -1);
 }
 
+/*
+ * Whether a record shows the kernel, or a process that may be another user's.
+ */
 static bool is_private(const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
@@ -182,7 +191,7 @@ void logfile_spare(struct logfile *log, const struct output *output)
 	    log->name, output->path);
 }
 
-static void tell_cut(const struct logfile *log)
+static void warn_if_truncated(const struct logfile *log)
 {
 	size_t unread = pmclog_unread_bytes(log->parser);
 
@@ -202,7 +211,7 @@ int logfile_close(struct logfile *log)
 	if (log->state == PMCLOG_ERROR)
 		error_line("%s: %s", log->name, pmclog_error(log->parser));
 	else if (log->state == PMCLOG_EOF)
-		tell_cut(log);
+		warn_if_truncated(log);
 	else if (interrupted)
 		warning("interrupted: the rest of %s was not read", log->name);
 	pmclog_close(log->parser);

@@ -13,12 +13,13 @@
 
 struct logfile {
 	/*
-	 * Optional. Called now and then with -1, and with the descriptor when
-	 * it has to be waited for. Returns false to stop reading.
+	 * Optional. When the reader needs more input, it calls this with the
+	 * descriptor to wait for; it also calls it with -1 every few thousand
+	 * records. Returning false stops the reading.
 	 */
 	bool (*attend)(void *context, int fd);
 	void *context;
-	/* Optional. It is committed once the input has proved to be a log. */
+	/* Optional. This output is committed when the first record is read. */
 	struct output *output;
 
 	const char *name;
@@ -26,26 +27,37 @@ struct logfile {
 	void *parser;
 	enum pmclog_state state;
 	bool is_stream, closed, stopped;
-	/* From logfile_next(): it shows the kernel, or may show other users. */
+	/*
+	 * The log shows the kernel, or may show other users. logfile_next()
+	 * updates this as it reads.
+	 */
 	bool is_private;
 	uint64_t file_bytes, records;
 };
 
-/* On a pipe or socket, SIGINT then ends the input and not the tool. */
+/*
+ * If path is a pipe or a socket, SIGINT then ends the input and not the tool.
+ */
 void logfile_open(struct logfile *log, const char *path);
+/* Reads from fd, which logfile_close() closes. Messages call the log name. */
 void logfile_adopt(struct logfile *log, int fd, const char *name);
 
-/* A log is read with one or the other. NULL or false at its end. */
+/*
+ * Use only one of these on a log: logfile_next() gives the native records, and
+ * logfile_read() FreeBSD's events. At the end they return NULL and false.
+ */
 const struct hwpmc_record *logfile_next(struct logfile *log);
 bool logfile_read(struct logfile *log, struct pmclog_ev *event);
 
-/* Waits for input. For use by attend(). */
+/*
+ * Waits up to a second for input, unless fd is -1. An attend callback uses it.
+ */
 void logfile_wait(int fd);
 /* Ends the tool if the input has proved not to be a log at all. */
 void logfile_require_log(struct logfile *log);
-/* Ends the tool if an input without a record would cost a file its contents. */
+/* Ends the tool if the log had no record and output would replace old data. */
 void logfile_spare(struct logfile *log, const struct output *output);
-/* Returns the exit status. */
+/* Reports any damage, closes the log and returns the exit status. */
 int logfile_close(struct logfile *log);
 
 #endif /* TOOL_LOGFILE_H */

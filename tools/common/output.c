@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An old file is replaced by a new one, and not written over. So whoever has the
- * old one open, or has another name for it, never sees the new contents, and
- * root only ever gives away a file that it has just made.
+ * Opens, creates and commits output files.
+ *
+ * Where possible, an old file is replaced by a new one and not written over. So
+ * whoever has the old file open, or has another name for it, never sees the new
+ * contents, and root only ever gives away a file that it has just made.
  */
 #include <dirent.h>
 #include <errno.h>
@@ -11,9 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "caller.h"
 #include "output.h"
 #include "stream.h"
+#include "sudo.h"
 #include "tool.h"
 
 #define PRIVATE_MODE 0600
@@ -35,153 +37,165 @@ static int failed(const char *path, int error)
 {
 	return cannot_create(
 		path,
-		error == PLACE_FORBIDDEN_LINK ?
+		error == DIR_ENTRY_FORBIDDEN_LINK ?
 			"a symbolic link on the way is not safe to follow for its owner; give the real path" :
 			strerror(error));
 }
 
 const char *output_plain_path(const char *path)
 {
-	struct place place;
+	struct dir_entry entry;
 	bool is_standard;
 
-	if (!path || stream_is_standard(path) || place_find(&place, path))
+	if (!path || stream_is_standard(path) || dir_entry_find(&entry, path))
 		return path;
-	is_standard = place_is_descriptor(&place, STDOUT_FILENO);
-	place_close(&place);
+	is_standard = dir_entry_is_descriptor(&entry, STDOUT_FILENO);
+	dir_entry_close(&entry);
 	return is_standard ? "-" : path;
 }
 
+/* Runs at exit, and removes what an uncommitted output has left behind. */
 static void undo(int status, void *context)
 {
 	struct output *output = context;
 
 	(void)status;
-	draft_discard(&output->draft, &output->place);
+	tempfile_discard(&output->tempfile, &output->entry);
 	if (output->way == OUTPUT_IN_PLACE && output->kind == OUTPUT_LOG &&
 	    output->fd >= 0 && !output->is_committed &&
 	    ftruncate(output->fd, 0))
 		stream_write_failed(output->path, errno);
 }
 
-static bool is_mount_point(const struct place *place)
+static bool is_mount_point(const struct dir_entry *entry)
 {
 	struct statx status;
 
-	return !statx(place->folder, place->name, AT_SYMLINK_NOFOLLOW, 0,
+	return !statx(entry->folder, entry->name, AT_SYMLINK_NOFOLLOW, 0,
 		      &status) &&
 	       (status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
-static bool name_is_fixed(const struct place *place)
+/* Whether a rename could not replace the file that has this name. */
+static bool cannot_be_replaced(const struct dir_entry *entry)
 {
-	const struct stat *folder = &place->folder_status;
+	const struct stat *folder = &entry->folder_status;
 	uid_t user = geteuid();
 
-	return place->is_descriptor || is_mount_point(place) ||
+	return entry->is_descriptor || is_mount_point(entry) ||
 	       ((folder->st_mode & S_ISVTX) && user && user != folder->st_uid &&
-		user != place->status.st_uid);
+		user != entry->status.st_uid);
 }
 
-/* The shell, not the user, chose the mode of what a descriptor leads to. */
+/*
+ * Checks that a file may be written in place. The mode of a file that is
+ * reached through a descriptor does not matter, because the shell chose it.
+ */
 static int check_in_place(const struct output *output)
 {
-	const struct stat *file = &output->place.status;
+	const struct stat *file = &output->entry.status;
 
 	if (output->kind == OUTPUT_LOG && file->st_size)
 		return cannot_create(
 			output->path,
 			"it holds something and cannot be replaced; empty it, or write elsewhere");
-	if (output->is_private && !output->place.is_descriptor &&
+	if (output->is_private && !output->entry.is_descriptor &&
 	    ((file->st_mode & OTHERS_BITS) ||
-	     (file->st_uid != geteuid() && file->st_uid != caller_uid())))
+	     (file->st_uid != geteuid() && file->st_uid != invoking_uid())))
 		return cannot_create(
 			output->path,
 			"others can read it and it cannot be replaced; make it yours with mode 600, or write elsewhere");
 	return 0;
 }
 
-/* Whether the old file may go. Opening it asks the kernel the same. */
+/*
+ * Checks that the old file may be replaced. A rename ignores the file's own
+ * permissions, so open it for writing to have the kernel check them.
+ */
 static int check_old_file(const struct output *output)
 {
-	const struct place *place = &output->place;
-	uid_t owner = place->status.st_uid;
+	const struct dir_entry *entry = &output->entry;
+	uid_t owner = entry->status.st_uid;
 	int fd;
 
-	if (caller_used_sudo() && owner && owner != caller_uid() &&
-	    !place->is_descriptor)
+	if (is_under_sudo() && owner && owner != invoking_uid() &&
+	    !entry->is_descriptor)
 		return cannot_create(
 			output->path,
 			"it belongs to another user; remove it, or write elsewhere");
-	fd = place_open(place, O_WRONLY | O_NONBLOCK);
+	fd = dir_entry_open(entry, O_WRONLY | O_NONBLOCK);
 	if (fd >= 0)
 		close(fd);
-	/* On an overlay, that very opening can give the file another inode. */
+	/* On overlayfs, that open can copy the file up to another inode. */
 	return fd >= 0 || errno == ESTALE ? 0 : failed(output->path, errno);
 }
 
-/* Returns why no new file can be made there, or 0. */
-static int try_draft(struct output *output)
+/*
+ * Returns 0 if a new file can be made in the output's folder, or else an errno.
+ */
+static int try_tempfile(struct output *output)
 {
-	int fd = draft_create(&output->draft, &output->place, PRIVATE_MODE);
+	int fd = tempfile_create(&output->tempfile, &output->entry,
+				 PRIVATE_MODE);
 
 	if (fd < 0)
 		return errno;
 	close(fd);
-	draft_discard(&output->draft, &output->place);
+	tempfile_discard(&output->tempfile, &output->entry);
 	return 0;
 }
 
 static int open_file(struct output *output)
 {
-	const struct place *place = &output->place;
-	int status = place->exists ? check_old_file(output) : 0, error;
+	const struct dir_entry *entry = &output->entry;
+	int status = entry->exists ? check_old_file(output) : 0, error;
 
 	if (status)
 		return status;
-	error = place->exists && name_is_fixed(place) ? EPERM :
-							try_draft(output);
+	error = entry->exists && cannot_be_replaced(entry) ?
+			EPERM :
+			try_tempfile(output);
 	output->way = error ? OUTPUT_IN_PLACE : OUTPUT_NEW_FILE;
 	if (!error)
 		return 0;
-	if (!place->exists || error == ENOSPC || error == EDQUOT)
+	if (!entry->exists || error == ENOSPC || error == EDQUOT)
 		return failed(output->path, error);
-	if (place_is_planted(place))
+	if (dir_entry_is_untrusted(entry))
 		return failed(output->path, EACCES);
 	return check_in_place(output);
 }
 
 static int open_special(struct output *output)
 {
-	const struct place *place = &output->place;
-	mode_t mode = place->status.st_mode;
+	const struct dir_entry *entry = &output->entry;
+	mode_t mode = entry->status.st_mode;
 
 	output->way = OUTPUT_SPECIAL;
 	if (S_ISDIR(mode) || S_ISSOCK(mode))
 		return failed(output->path, S_ISDIR(mode) ? EISDIR : ENXIO);
-	if (place_is_planted(place))
+	if (dir_entry_is_untrusted(entry))
 		return failed(output->path, EACCES);
-	if (faccessat(place->folder, place->name, W_OK, AT_EACCESS))
+	if (faccessat(entry->folder, entry->name, W_OK, AT_EACCESS))
 		return failed(output->path, errno);
-	/* A device can refuse to be opened, but it does not make us wait. */
+	/* Open a device at once, since that can fail. A FIFO would block. */
 	return S_ISFIFO(mode) ? 0 : output_create(output);
 }
 
 int output_open(struct output *output, const char *path, enum output_kind kind,
 		bool is_private)
 {
-	struct place *place = &output->place;
+	struct dir_entry *entry = &output->entry;
 	int error;
 
-	if (!output->is_known_at_exit)
+	if (!output->has_exit_handler)
 		on_exit(undo, output);
 	*output = (struct output){
 		.path = output_plain_path(path),
 		.kind = kind,
 		.is_private = is_private || kind == OUTPUT_LOG,
-		.place.folder = -1,
+		.entry.folder = -1,
 		.fd = -1,
-		.is_known_at_exit = true,
+		.has_exit_handler = true,
 	};
 	if (stream_is_standard(output->path)) {
 		if (kind == OUTPUT_LOG && isatty(STDOUT_FILENO))
@@ -192,14 +206,14 @@ int output_open(struct output *output, const char *path, enum output_kind kind,
 		output->way = OUTPUT_SOCKET;
 		return 0;
 	}
-	error = place_find(place, path);
+	error = dir_entry_find(entry, path);
 	if (error)
 		return failed(path, error);
-	if (place_is_descriptor(place, STDERR_FILENO)) {
+	if (dir_entry_is_descriptor(entry, STDERR_FILENO)) {
 		output->way = OUTPUT_STANDARD_ERROR;
 		return 0;
 	}
-	if (place->exists && !S_ISREG(place->status.st_mode))
+	if (entry->exists && !S_ISREG(entry->status.st_mode))
 		return open_special(output);
 	return open_file(output);
 }
@@ -208,32 +222,35 @@ bool output_replaces_data(const struct output *output)
 {
 	return (output->way == OUTPUT_NEW_FILE ||
 		output->way == OUTPUT_IN_PLACE) &&
-	       output->place.exists && output->place.status.st_size;
+	       output->entry.exists && output->entry.status.st_size;
 }
 
 /*
- * The caller of sudo gets a new file, unless it replaces one of root's in a
- * folder where that user could not have put one.
+ * Whether a new file is given to the user who ran sudo. It is, unless it
+ * replaces a file of root's in a folder where that user could not have put one.
  */
-static bool goes_to_caller(const struct place *place)
+static bool goes_to_invoking_user(const struct dir_entry *entry)
 {
-	const struct stat *folder = &place->folder_status;
+	const struct stat *folder = &entry->folder_status;
 
-	return !place->exists || place->status.st_uid == caller_uid() ||
-	       folder->st_uid == caller_uid() || (folder->st_mode & S_IWOTH);
+	return !entry->exists || entry->status.st_uid == invoking_uid() ||
+	       folder->st_uid == invoking_uid() || (folder->st_mode & S_IWOTH);
 }
 
-static void give_to_caller(int fd, const char *path)
+static void give_to_invoking_user(int fd, const char *path)
 {
 	struct stat status;
 
-	if (fchown(fd, caller_uid(), caller_gid()) && !fstat(fd, &status) &&
-	    status.st_uid != caller_uid())
+	if (fchown(fd, invoking_uid(), invoking_gid()) && !fstat(fd, &status) &&
+	    status.st_uid != invoking_uid())
 		warning("cannot give \"%s\" to the user who called sudo: %m",
 			path);
 }
 
-/* Each is only tried, since few may give a file away. */
+/*
+ * Copies the old file's owner, group and mode as far as this user is allowed
+ * to. If the group cannot be kept, the new group gets no access.
+ */
 static void inherit_access(int fd, const struct stat *old)
 {
 	bool has_group = !fchown(fd, old->st_uid, old->st_gid) ||
@@ -244,16 +261,16 @@ static void inherit_access(int fd, const struct stat *old)
 
 static int create_new_file(struct output *output)
 {
-	const struct place *place = &output->place;
-	bool inherits = place->exists && !output->is_private;
-	int fd = draft_create(&output->draft, place,
-			      output->is_private || inherits ? PRIVATE_MODE :
-							       0666);
+	const struct dir_entry *entry = &output->entry;
+	bool inherits = entry->exists && !output->is_private;
+	int fd = tempfile_create(&output->tempfile, entry,
+				 output->is_private || inherits ? PRIVATE_MODE :
+								  0666);
 
 	if (fd >= 0 && inherits)
-		inherit_access(fd, &place->status);
-	if (fd >= 0 && caller_used_sudo() && goes_to_caller(place))
-		give_to_caller(fd, output->path);
+		inherit_access(fd, &entry->status);
+	if (fd >= 0 && is_under_sudo() && goes_to_invoking_user(entry))
+		give_to_invoking_user(fd, output->path);
 	return fd;
 }
 
@@ -269,7 +286,7 @@ static int create_descriptor(struct output *output)
 	case OUTPUT_NEW_FILE:
 		return create_new_file(output);
 	default:
-		return place_open(&output->place, O_WRONLY);
+		return dir_entry_open(&output->entry, O_WRONLY);
 	}
 }
 
@@ -295,7 +312,7 @@ int output_create(struct output *output)
 		       0;
 }
 
-/* For a file that the shell has opened for us. */
+/* Takes away the access of others to a file that the tool did not create. */
 static void try_to_make_private(int fd)
 {
 	struct stat status;
@@ -312,8 +329,8 @@ int output_commit(struct output *output)
 	if (!output->path || output->is_committed)
 		return 0;
 	if (output->way == OUTPUT_NEW_FILE)
-		result = draft_commit(&output->draft, &output->place,
-				      output->fd);
+		result = tempfile_commit(&output->tempfile, &output->entry,
+					 output->fd);
 	else if (output->way == OUTPUT_IN_PLACE && !is_log)
 		result = ftruncate(output->fd, 0);
 	if (result)
@@ -328,8 +345,8 @@ int output_commit(struct output *output)
 
 static void forget(struct output *output)
 {
-	draft_discard(&output->draft, &output->place);
-	place_close(&output->place);
+	tempfile_discard(&output->tempfile, &output->entry);
+	dir_entry_close(&output->entry);
 	output->stream = NULL;
 	output->fd = -1;
 }
@@ -356,18 +373,23 @@ void output_abandon(struct output *output)
 
 static bool is_empty(DIR *folder)
 {
-	const struct dirent *entry;
+	const struct dirent *item;
 
-	while ((entry = readdir(folder)))
-		if (strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."))
+	while ((item = readdir(folder)))
+		if (strcmp(item->d_name, ".") && strcmp(item->d_name, ".."))
 			return false;
 	return true;
 }
 
-/* Another folder can have taken the name since, but an empty one is no loss. */
-static void give_folder_to_caller(const struct place *place, const char *path)
+/*
+ * Gives a folder that was just made to the user who ran sudo. Another folder
+ * may have been moved to that name since the mkdir, so only an empty one is
+ * given away.
+ */
+static void give_folder_to_invoking_user(const struct dir_entry *entry,
+					 const char *path)
 {
-	int fd = openat(place->folder, place->name,
+	int fd = openat(entry->folder, entry->name,
 			O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	DIR *folder;
 
@@ -375,21 +397,21 @@ static void give_folder_to_caller(const struct place *place, const char *path)
 		return;
 	folder = must(fdopendir(fd));
 	if (is_empty(folder))
-		give_to_caller(fd, path);
+		give_to_invoking_user(fd, path);
 	closedir(folder);
 }
 
 int output_make_folder(const char *path, bool is_private)
 {
-	struct place place;
-	int error = place_find(&place, path);
+	struct dir_entry entry;
+	int error = dir_entry_find(&entry, path);
 
-	if (!error && !place.exists) {
-		if (mkdirat(place.folder, place.name, is_private ? 0700 : 0755))
+	if (!error && !entry.exists) {
+		if (mkdirat(entry.folder, entry.name, is_private ? 0700 : 0755))
 			error = errno == EEXIST ? 0 : errno;
-		else if (caller_used_sudo())
-			give_folder_to_caller(&place, path);
+		else if (is_under_sudo())
+			give_folder_to_invoking_user(&entry, path);
 	}
-	place_close(&place);
+	dir_entry_close(&entry);
 	return error ? failed(path, error) : 0;
 }

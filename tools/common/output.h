@@ -1,68 +1,76 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The files that a tool writes. An output goes through three steps, so that a
- * run that fails early leaves no trace. Opening proves that it can be written.
- * Creating gives a descriptor or a stream. Only committing changes what its name
- * holds; an exit before that leaves the old file, or none.
+ * run that fails early leaves no trace. output_open() checks that it can be
+ * written. output_create() gives it a descriptor or a stream. Only
+ * output_commit() changes what its name holds; an exit before that leaves the
+ * old file, or none.
  *
- * Each call that returns int gives an exit status, having said what went wrong.
- * An output that has been opened must last until the exit, and may be used again
- * once it is closed.
+ * Each function that returns int prints its own error message, and returns an
+ * exit status. An exit handler refers to every output that has been opened, so
+ * the struct must last until the exit. It may be opened again once it is
+ * closed.
  */
 #ifndef TOOL_OUTPUT_H
 #define TOOL_OUTPUT_H
 
 #include <stdio.h>
 
-#include "draft.h"
+#include "tempfile.h"
 
 enum output_kind {
-	/* Nothing is written to these before they are committed. */
+	/* Text, none of which is written before the commit. */
 	OUTPUT_TEXT,
-	/* It is written in one go, and committed by closing it. */
+	/* A report, which is written in one go and committed by closing it. */
 	OUTPUT_REPORT,
-	/* It may be written before it is committed. Its path may be host:port. */
+	/* A log, which may be written before the commit, or go to host:port. */
 	OUTPUT_LOG,
 };
 
+/* How the output is written. output_open() chooses. */
 enum output_way {
 	OUTPUT_STANDARD, /* standard output */
 	OUTPUT_STANDARD_ERROR,
 	OUTPUT_SOCKET,
 	OUTPUT_SPECIAL, /* a pipe or a device */
-	OUTPUT_NEW_FILE, /* which replaces any old one */
+	OUTPUT_NEW_FILE, /* a new file, which replaces any old one */
 	OUTPUT_IN_PLACE, /* a file that cannot be replaced */
 };
 
 struct output {
 	const char *path; /* NULL until it is opened */
 	enum output_kind kind;
-	/* Only its owner may read it. It can be set until the file is created. */
+	/*
+	 * Only the owner may read the file. This may be set until it is
+	 * created.
+	 */
 	bool is_private;
 
 	enum output_way way;
-	struct place place;
-	struct draft draft;
-	int fd; /* once created; else -1 */
-	FILE *stream; /* once created, but for a log */
-	bool is_committed, is_known_at_exit;
+	struct dir_entry entry;
+	struct tempfile tempfile;
+	int fd; /* -1 until it is created */
+	FILE *stream; /* NULL until it is created, and always for a log */
+	bool is_committed, has_exit_handler;
 };
 
-/* "-" for any name of standard output, such as /dev/stdout; else the path. */
+/*
+ * Returns "-" for any name of standard output, such as /dev/stdout; else path.
+ */
 const char *output_plain_path(const char *path);
 
-/* A log is always private. */
+/* A log is private whatever is_private says. */
 int output_open(struct output *output, const char *path, enum output_kind kind,
 		bool is_private);
-/* Whether committing it would end an old file that is not empty. */
+/* Whether a commit would destroy an old file that is not empty. */
 bool output_replaces_data(const struct output *output);
-/* It waits for the reader of a FIFO. */
+/* For a FIFO, this blocks until there is a reader. */
 int output_create(struct output *output);
-/* It does nothing to one that is committed, or was never opened. */
+/* Does nothing if the output is committed already, or was never opened. */
 int output_commit(struct output *output);
 /* Flushes, commits and closes a stream. Standard output stays open. */
 int output_close(struct output *output);
-/* Closes a stream without a commit, and without a word. */
+/* Closes a stream without committing it, and reports no error. */
 void output_abandon(struct output *output);
 
 /* Makes a folder for outputs, unless it exists. */

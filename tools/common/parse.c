@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Parses the numbers, sizes, times and lists in the tools' options. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -94,7 +95,7 @@ double parse_percent(const char *option, const char *text)
 	return value;
 }
 
-uint64_t parse_moment(const char *option, const char *text)
+uint64_t parse_seconds(const char *option, const char *text)
 {
 	double seconds;
 
@@ -106,7 +107,7 @@ uint64_t parse_moment(const char *option, const char *text)
 
 uint64_t parse_duration(const char *option, const char *text)
 {
-	uint64_t duration_ns = parse_moment(option, text);
+	uint64_t duration_ns = parse_seconds(option, text);
 
 	if (!duration_ns)
 		refuse("%s takes a time above zero, not \"%s\"", option, text);

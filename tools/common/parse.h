@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Option values. A malformed one is refused, with the option's name. */
+/*
+ * The values of options. If a value is malformed, each parse_*() function ends
+ * the tool with a message that names the option.
+ */
 #ifndef TOOL_PARSE_H
 #define TOOL_PARSE_H
 
@@ -12,20 +15,20 @@ struct cpu_list {
 	uint8_t bits[CPUS_MAX / 8];
 };
 
-/* Decimal, or hexadecimal after 0x. False if text is anything else. */
+/* Reads decimal, or hexadecimal after 0x. Returns false for any other text. */
 bool scan_number(const char *text, uint64_t *value);
 
 uint64_t parse_number(const char *option, const char *text, uint64_t least,
 		      uint64_t most);
-/* With an optional k, M or G. */
+/* The number may be followed by k, M or G. */
 uint64_t parse_bytes(const char *option, const char *text, uint64_t least,
 		     uint64_t most);
 double parse_percent(const char *option, const char *text);
-/* Seconds, to nanoseconds. A moment may be zero; a duration may not. */
-uint64_t parse_moment(const char *option, const char *text);
+/* These read seconds and return nanoseconds. parse_duration() refuses zero. */
+uint64_t parse_seconds(const char *option, const char *text);
 uint64_t parse_duration(const char *option, const char *text);
 
-/* "*", or numbers and ranges split by commas or blanks. */
+/* Reads "*", or numbers and ranges that are separated by commas or blanks. */
 void parse_cpus(const char *option, const char *text, struct cpu_list *cpus);
 bool cpu_list_has(const struct cpu_list *cpus, unsigned int cpu);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Loads the tools' private library on demand. */
 #include <dlfcn.h>
 
 #include "plugin.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Loads a log into a libpmcstat profile, and prints the profile's warnings. */
 #include <errno.h>
 #include <string.h>
 

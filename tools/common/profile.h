@@ -7,8 +7,9 @@
 
 #include "logfile.h"
 
-/* Sets the size and the progress callback. */
+/* Opens a profile, after filling in the options' size and progress callback. */
 struct pmcstat_profile *profile_open(struct pmcstat_options *options);
+/* Ends the tool with the profile's error message, unless result is 0. */
 void profile_check(const struct pmcstat_profile *profile, int result);
 /* Reads and flushes a whole log. Returns the exit status. */
 int profile_load(struct pmcstat_profile *profile, const char *path);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Redraws the progress line, after a quiet start and at a limited rate. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One line on a terminal's standard error, for work that turns out long. */
+/*
+ * A line of progress on standard error, shown only on a terminal and only when
+ * the work turns out to be long.
+ */
 #ifndef TOOL_PROGRESS_H
 #define TOOL_PROGRESS_H
 
 #include "tool.h"
 
-/* Nothing is shown before this. */
+/* progress_show() shows nothing until half a second after this call. */
 void progress_enable(void);
 void progress_show(const char *format, ...) PRINTF(1);
 void progress_clear(void);

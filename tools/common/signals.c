@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Blocks the signals that steer a run, and receives them with sigtimedwait().
+ */
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "signals.h"
 
-/* It is ignored by default, and no socket of ours sends it. */
+/*
+ * The signal behind signals_request_end(). SIGURG is ignored by default, so it
+ * cannot kill the tool, and none of the tools' sockets raises it.
+ */
 #define END_REQUEST SIGURG
 
 static void never_runs(int number)
@@ -36,7 +42,10 @@ void signals_allow_ending(const struct signals *signals, bool allow)
 	struct sigaction action;
 	sigset_t ending;
 
-	/* One that is ignored would be lost, and it can still end a run. */
+	/*
+	 * An ignored signal stays blocked. Unblocked it would be discarded,
+	 * whereas blocked it stays pending and can still end the run.
+	 */
 	sigemptyset(&ending);
 	for (int number = 1; number <= SIGSYS; number++)
 		if (signal_ends_run(number) && number != END_REQUEST &&

@@ -15,19 +15,28 @@ struct signals {
 	siginfo_t latest;
 };
 
-/* Call before any thread starts. */
+/* Call this before any thread starts, so that all threads inherit the mask. */
 void signals_block(struct signals *signals);
-/* Whether SIGINT and its like kill the tool: for calls that may never return. */
+/*
+ * Lets SIGINT, SIGTERM and SIGHUP kill the tool, or blocks them again. Use it
+ * around calls that may never return.
+ */
 void signals_allow_ending(const struct signals *signals, bool allow);
 void signals_forget_pending(struct signals *signals);
 
-/* For any thread: ends the run as SIGINT does, but can never kill the tool. */
+/*
+ * Ends the run as SIGINT does, but never kills the tool. Any thread may call
+ * it.
+ */
 void signals_request_end(void);
 
-/* The next signal's number, or 0 at the deadline. */
+/* Returns the next signal's number, or 0 at the deadline. */
 int signals_wait(struct signals *signals, uint64_t deadline_ns);
 bool signal_ends_run(int number);
-/* Passes the latest signal on, unless the terminal has. */
+/*
+ * Passes the latest signal on to the command, unless the terminal sent it one
+ * too.
+ */
 void signals_forward(const struct signals *signals,
 		     const struct command *command);
 

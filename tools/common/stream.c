@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Opens logs and sockets, and reports failures to write. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -17,7 +18,9 @@ static void do_nothing(int number)
 	(void)number;
 }
 
-/* A handler, unlike SIG_IGN, does not pass to the commands that we run. */
+/*
+ * A handler, unlike SIG_IGN, is not inherited by the command across its exec.
+ */
 void stream_catch_write_signals(void)
 {
 	static const int numbers[] = { SIGPIPE, SIGXFSZ };
@@ -170,7 +173,10 @@ int stream_close(FILE *out, const char *path)
 {
 	int error = 0;
 
-	/* stdio keeps the fact of a failed write but not its cause: try again. */
+	/*
+	 * stdio remembers that a write failed but not why, so provoke the error
+	 * again.
+	 */
 	if (ferror(out)) {
 		error = EIO;
 		putc('\n', out);

@@ -13,16 +13,16 @@ bool stream_is_standard(const char *path);
 /* Whether a log's path is host:port. */
 bool stream_is_address(const char *path);
 
-/* These die if they cannot. */
+/* The functions that open something end the tool if they fail. */
 FILE *stream_buffered_stderr(void);
 int stream_connect(const char *address);
 int stream_open_log(const char *path);
-/* A file without a name, in the folder that it gives back. */
+/* Creates an unnamed temporary file, and sets *folder to where it lies. */
 int stream_create_scratch(const char **folder);
 
 /*
- * These say what went wrong, and return the exit status for it, or 0. The
- * standard streams are only flushed.
+ * Both print any failure to write, and return the exit status for it, or 0.
+ * stream_close() only flushes stdout and stderr.
  */
 int stream_close(FILE *out, const char *path);
 int stream_write_failed(const char *path, int error);

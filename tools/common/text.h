@@ -1,23 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Names come from the programs being measured. These keep them text. */
+/*
+ * Prints names that come from the programs being measured, so that they cannot
+ * command a terminal or break a format. base/utf8.h says what is safe.
+ */
 #ifndef TOOL_TEXT_H
 #define TOOL_TEXT_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Control characters and bytes that are not UTF-8 become '?'. */
+/* These replace each byte of an unsafe character with '?'. */
 void text_clean(char *text);
 void text_put(FILE *out, const char *text);
 
-/* Between double quotes, with C's escapes for quotes and for such bytes. */
+/*
+ * Prints between double quotes, with C's escapes for quotes and unsafe bytes.
+ */
 void text_put_quoted(FILE *out, const char *text);
 
+/* Prints as text_put() does, and quotes the field if it needs that. */
 void text_put_csv(FILE *out, const char *text);
 
 /*
- * Whether text is an event's spec, or that without its last qualifiers. Blind
- * to case, and to the choice among '-', '_' and '.'.
+ * Whether text is the event spec name, perhaps without its last qualifiers. The
+ * comparison ignores case, and takes '-', '_' and '.' as equal.
  */
 bool text_names_event(const char *text, const char *name);
 

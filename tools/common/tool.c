@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Prints diagnostics, handles the standard options, and allocates memory. */
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -116,7 +117,9 @@ char *format_text(const char *format, ...)
 	return must(length < 0 ? NULL : text);
 }
 
-/* The room doubles at each power of two, so the count alone implies it. */
+/*
+ * The capacity doubles whenever count is a power of two, so it is not stored.
+ */
 void *array_grow(void *array, size_t count, size_t element_bytes)
 {
 	if (!(count & (count - 1)))

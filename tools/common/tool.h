@@ -13,19 +13,22 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(n)	  __attribute__((format(printf, n, (n) + 1)))
 
-/* For comparison functions. */
+/* Gives -1, 0 or 1, for the comparison functions of qsort(). */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define NSEC_PER_SEC 1000000000ULL
 
-/* Each prints one line on standard error, whatever its arguments hold. */
+/*
+ * Each of these prints exactly one line on standard error, whatever its
+ * arguments hold. die() then exits with status, and refuse() with EX_USAGE.
+ */
 noreturn void die(int status, const char *format, ...) PRINTF(2);
 noreturn void refuse(const char *format, ...) PRINTF(1);
 void error_line(const char *format, ...) PRINTF(1);
 void warning(const char *format, ...) PRINTF(1);
 void note(const char *format, ...) PRINTF(1);
 
-/* The long options that every tool has. A tool numbers its own from the last. */
+/* The long options that every tool has. A tool's own begin at OPT_FIRST_OWN. */
 enum {
 	OPT_HELP = 128,
 	OPT_VERSION,
@@ -38,15 +41,18 @@ enum {
 		0                                              \
 	}
 
-/* getopt_long, which itself deals with those and with mistakes: start letters with ':'. */
+/*
+ * Calls getopt_long(), and itself deals with --help, --version and mistakes.
+ * letters must start with ':', after any '+'.
+ */
 int next_option(int argc, char **argv, const char *letters,
 		const struct option *names, const char *help);
 noreturn void show_help(const char *text);
 
-/* Passes on the result of an allocation, unless it failed. */
+/* Returns the result of an allocation, and ends the tool if it is NULL. */
 void *must(void *pointer) __attribute__((returns_nonnull));
 
-/* asprintf, on the same terms. */
+/* Returns formatted text on the heap, and ends the tool if memory runs out. */
 char *format_text(const char *format, ...) PRINTF(1)
 	__attribute__((returns_nonnull));
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* pmc list-events: lists and describes the events. */
 #include "common/events.h"
 #include "common/tool.h"
 #include "subcommand.h"

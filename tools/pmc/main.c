@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* pmc: finds the subcommand and runs it. */
 #include <string.h>
 
 #include "common/plugin.h"
@@ -61,6 +62,6 @@ int main(int argc, char **argv)
 		refuse("name a subcommand, such as stat; see --help");
 	argc -= optind;
 	argv += optind;
-	optind = 0; /* getopt starts afresh */
+	optind = 0; /* This makes getopt start afresh. */
 	return find(argv[0])->run(argc, argv);
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * pmc stat and pmc stat-system: parses the options, and runs the command as
+ * often as asked.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +40,7 @@ static const char help[] =
 
 static const struct {
 	const char *label, *spec;
-} usual_events[ROLE_NAMED] = {
+} default_events[ROLE_NAMED] = {
 	{ "cycles", "unhalted-cycles" },
 	{ "instructions", "instructions" },
 	{ "branches", "branches" },
@@ -58,8 +62,8 @@ struct stat_run {
 };
 
 /*
- * Commas part events, and also qualifiers: "a,usr,b" is two events. Returns the
- * longer spec if word belongs to spec, or else NULL.
+ * In -j, commas separate both events and qualifiers: "a,usr,b" is two events.
+ * Returns spec with word added if word is a qualifier of it, or else NULL.
  */
 static char *qualify(const char *spec, const char *word)
 {
@@ -77,7 +81,7 @@ static char *qualify(const char *spec, const char *word)
 static void choose_events(struct stat_results *results, char **words,
 			  size_t nr_words)
 {
-	size_t named = 0, usual;
+	size_t named = 0, nr_default;
 
 	for (size_t i = 0; i < nr_words; i++) {
 		char *joined = named ? qualify(words[named - 1], words[i]) :
@@ -88,16 +92,17 @@ static void choose_events(struct stat_results *results, char **words,
 		else
 			words[named++] = words[i];
 	}
-	usual = ROLE_NAMED -
-		(named < REPLACEABLE_EVENTS ? named : REPLACEABLE_EVENTS);
-	for (size_t i = 0; i < usual + named; i++) {
-		struct stat_event *event =
+	nr_default = ROLE_NAMED -
+		     (named < REPLACEABLE_EVENTS ? named : REPLACEABLE_EVENTS);
+	for (size_t i = 0; i < nr_default + named; i++) {
+		struct counted_event *event =
 			APPEND(results->events, results->nr_events);
 
-		event->role = i < usual ? i : ROLE_NAMED;
-		event->spec = i < usual ? usual_events[i].spec :
-					  words[i - usual];
-		event->label = i < usual ? usual_events[i].label : event->spec;
+		event->role = i < nr_default ? i : ROLE_NAMED;
+		event->spec = i < nr_default ? default_events[i].spec :
+					       words[i - nr_default];
+		event->label = i < nr_default ? default_events[i].label :
+						event->spec;
 	}
 }
 
@@ -159,21 +164,21 @@ static void open_output(struct stat_run *run)
 	run->out = run->output.stream;
 }
 
-/* An old file stays until there is something to put in its place. */
+/* The commit waits until here, so an old file stays until there is a result. */
 static void print(struct stat_run *run, const struct stat_results *results)
 {
 	output_must(output_commit(&run->output));
 	stat_print(run->out, run->format, results);
 }
 
-/* The totals of this run until now. */
+/* Prints the totals of the current run so far, for -d. */
 static void print_so_far(struct stat_run *run, uint64_t elapsed_ns)
 {
 	struct stat_results now = { .user_only = run->results.user_only };
 
 	stat_counters_read(&run->results);
 	for_each_stat_event(event, &run->results) {
-		struct stat_event *copy = APPEND(now.events, now.nr_events);
+		struct counted_event *copy = APPEND(now.events, now.nr_events);
 
 		*copy = *event;
 		copy->series = (struct series){ 0 };
@@ -222,16 +227,16 @@ static void run_once(struct stat_run *run)
 	struct stat_results *results = &run->results;
 	uint64_t start_ns, real_ns;
 
-	command_hold(&run->command, &run->signals.before);
+	command_prepare(&run->command, &run->signals.before);
 	stat_counters_open(results, run->system ? 0 : run->command.pid);
 	stat_counters_start(results);
 	start_ns = monotonic_ns();
-	command_release(&run->command);
+	command_start(&run->command);
 	wait_for_command(run, start_ns);
 	real_ns = monotonic_ns() - start_ns;
 	counter_set_stop(&results->counters);
 
-	/* Half a run would spoil the mean of the whole ones. */
+	/* An interrupted run would spoil the mean of the complete ones. */
 	if (run->interrupted && results->usage[USAGE_REAL_NS].runs)
 		return;
 	stat_counters_close(results);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* pmc stat and pmc stat-system. */
+/*
+ * The events and results that the files of pmc stat and pmc stat-system share.
+ */
 #ifndef PMC_STAT_H
 #define PMC_STAT_H
 
@@ -7,11 +9,12 @@
 
 #include "common/counter_set.h"
 
-/* A quantity over the runs so far. */
+/* The statistics of one quantity over the runs so far. */
 struct series {
 	uint64_t runs;
 	uint64_t sum;
-	double mean, squares; /* of the deviations, by Welford's method */
+	/* By Welford's method; squares is the sum of the squared deviations. */
+	double mean, squares;
 };
 
 void series_add(struct series *series, uint64_t value);
@@ -24,15 +27,15 @@ enum stat_role {
 	ROLE_BRANCH_MISSES,
 	ROLE_CACHE_REFERENCES,
 	ROLE_CACHE_MISSES,
-	ROLE_NAMED, /* by the user */
+	ROLE_NAMED, /* an event that the user named */
 };
 
-struct stat_event {
+struct counted_event {
 	const char *label, *spec;
 	enum stat_role role;
 	struct counter_event request;
 	uint64_t count; /* the sum over its PMCs, as last read */
-	char *left_out; /* why, or NULL */
+	char *left_out; /* why the event is left out, or NULL */
 	bool incomplete;
 	struct series series;
 };
@@ -48,15 +51,15 @@ enum stat_usage {
 };
 
 struct stat_results {
-	struct stat_event *events;
+	struct counted_event *events;
 	size_t nr_events;
 	struct counter_set counters; /* empty between runs */
 	struct series usage[NR_USAGES]; /* those with no runs are not shown */
 	bool user_only;
 };
 
-#define for_each_stat_event(event, results)                \
-	for (struct stat_event *event = (results)->events; \
+#define for_each_stat_event(event, results)                   \
+	for (struct counted_event *event = (results)->events; \
 	     event < (results)->events + (results)->nr_events; event++)
 
 enum stat_format {
@@ -68,7 +71,7 @@ enum stat_format {
 void stat_print(FILE *out, enum stat_format format,
 		const struct stat_results *results);
 
-/* The PMCs of one run. pid is the command's, or 0 to count the machine. */
+/* Allocates the PMCs of one run. pid is the command's, or 0 for the machine. */
 void stat_counters_open(struct stat_results *results, pid_t pid);
 void stat_counters_start(struct stat_results *results);
 /* Sets each event's count. */

@@ -11,7 +11,7 @@
 #include "stat.h"
 
 /* Deals with the failure of the latest call to libpmc, which was for event. */
-static void leave_out(struct stat_results *results, struct stat_event *event)
+static void leave_out(struct stat_results *results, struct counted_event *event)
 {
 	if (!event->request.is_optional || errno == EPERM || errno == EACCES ||
 	    errno == EIO)
@@ -20,8 +20,8 @@ static void leave_out(struct stat_results *results, struct stat_event *event)
 	counter_set_remove(&results->counters, &event->request);
 }
 
-static int attach(struct stat_results *results, const struct stat_event *event,
-		  pid_t pid)
+static int attach(struct stat_results *results,
+		  const struct counted_event *event, pid_t pid)
 {
 	for_each_counter(counter, &results->counters) {
 		if (counter->event != &event->request)

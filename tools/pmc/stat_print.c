@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Works out pmc stat's means and ratios, and prints them as text, CSV or JSON.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +27,7 @@ struct table {
 	size_t count;
 };
 
-/* What each usual event is divided by. */
+/* The event that each default event is divided by, to give its ratio. */
 static const struct {
 	enum stat_role base;
 	double scale;
@@ -90,7 +93,7 @@ static void add_usage(struct table *table, const struct stat_results *results,
 }
 
 static void add_event(struct table *table, const struct stat_results *results,
-		      const struct stat_event *event)
+		      const struct counted_event *event)
 {
 	struct row *row = APPEND(table->rows, table->count);
 

@@ -9,7 +9,7 @@ struct subcommand {
 
 extern const struct subcommand pmc_stat, pmc_stat_system, pmc_list_events,
 	pmc_doctor;
-/* In the private library: see common/plugin.h. */
+/* These are in the private library: see common/plugin.h. */
 extern const struct subcommand pmc_filter, pmc_summary, pmc_diff;
 
 #endif /* PMC_SUBCOMMAND_H */

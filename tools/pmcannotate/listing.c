@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Runs objdump on one function, and prints its lines with their samples. */
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -21,16 +22,17 @@ struct listing {
 	const struct hot_function *hot;
 	struct line *lines;
 	size_t count;
-	bool is_stale; /* the file changed before objdump had read it all */
+	bool is_stale; /* The file changed before objdump had read it all. */
 	bool started;
 	uint64_t start; /* the function's address in the file */
 	size_t next_hit;
-	uint64_t placed;
+	uint64_t matched;
 };
 
 /*
- * The kernel's addresses are those of one boot, so its functions are asked for
- * by name. Elsewhere a name may be shared, or absent from the file itself.
+ * The kernel's addresses hold for one boot only, so objdump is asked for a
+ * kernel function by name. Other functions are given by address, since a name
+ * may be used twice or be absent from the file itself.
  */
 static FILE *start_objdump(const struct hot_function *hot, bool assembly,
 			   pid_t *pid)
@@ -71,7 +73,10 @@ static FILE *start_objdump(const struct hot_function *hot, bool assembly,
 	return must(fdopen(ends[0], "r"));
 }
 
-/* Whether text is blanks, an address, and then what follows. */
+/*
+ * Whether text starts with blanks, a hexadecimal address and the string
+ * follows.
+ */
 static bool scan_address(const char *text, const char *follows,
 			 uint64_t *address)
 {
@@ -93,7 +98,7 @@ static uint64_t take_cost(struct listing *listing, uint64_t offset)
 	     listing->next_hit++)
 		if (hot->hits[listing->next_hit].offset == offset)
 			cost += hot->hits[listing->next_hit].cost;
-	listing->placed += cost;
+	listing->matched += cost;
 	return cost;
 }
 
@@ -158,7 +163,11 @@ static void drop(struct line *line)
 	line->text = NULL;
 }
 
-/* objdump starts some lines early, often in the function before. */
+/*
+ * objdump begins its source a few lines early, often in the previous function.
+ * This drops those lines, up to the last blank one before the first
+ * instruction.
+ */
 static void drop_preamble(struct listing *listing)
 {
 	size_t end = 0;
@@ -171,7 +180,10 @@ static void drop_preamble(struct listing *listing)
 		drop(&listing->lines[--end]);
 }
 
-/* Instructions come from the line just above them; those before are context. */
+/*
+ * Adds each instruction's cost to the source line just above it, and drops the
+ * instruction. Source lines further up are only context.
+ */
 static void fold_into_source(struct listing *listing)
 {
 	struct line *source = NULL;
@@ -217,7 +229,7 @@ uint64_t listing_print(const struct hot_function *hot, bool assembly)
 	}
 	free(listing.lines);
 	if (!listing.is_stale)
-		return hot->cost - listing.placed;
+		return hot->cost - listing.matched;
 	warning("%s has changed, so %s is not listed; record it again",
 		hot->file, hot->hits->function->name);
 	return 0;

@@ -14,16 +14,16 @@ struct hit {
 };
 
 struct hot_function {
-	const struct hit *hits; /* by offset */
+	const struct hit *hits; /* sorted by offset */
 	size_t nr_hits;
 	uint64_t cost;
-	char *file; /* that holds its code */
+	char *file; /* the file that holds its code */
 	struct stat file_status; /* when the function was chosen */
 };
 
 /*
- * Returns the cost that fell on no instruction. Lists nothing, with a warning, if
- * the file has changed. Dies if objdump fails.
+ * Prints the function, and returns the cost that fell on no instruction. If the
+ * file has changed, it only warns. If objdump fails, it ends the tool.
  */
 uint64_t listing_print(const struct hot_function *hot, bool assembly);
 

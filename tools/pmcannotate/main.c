@@ -76,7 +76,7 @@ static void parse_options(struct annotation *all, int argc, char **argv)
 		refuse("standard output is the program to list: write to another file");
 }
 
-/* Shares of different events cannot be added. */
+/* Chooses one event, because the shares of different events cannot be added. */
 static void choose_event(struct annotation *all,
 			 const struct pmcstat_profile *profile)
 {
@@ -129,7 +129,10 @@ static bool is_file_of(const char *file, const char *name)
 	return true;
 }
 
-/* The log names these "[kernel]" and "[module]". NULL if there is no file. */
+/*
+ * Returns the file for an image that the log calls "[kernel]" or "[MODULE]", or
+ * NULL if there is none.
+ */
 static char *kernel_file(const struct annotation *all, const char *image)
 {
 	char name[NAME_MAX] = "vmlinux", *path = NULL;
@@ -162,8 +165,9 @@ static bool is_one_file(const char *a, const char *b)
 }
 
 /*
- * The file to list an image from, or NULL if it was not asked for. That is the
- * one that gave the names, since BINARY may have been rebuilt since.
+ * Returns the file to disassemble for an image, or NULL if the user did not ask
+ * for that image. It is the file that the symbols came from, and not BINARY
+ * itself, which may have been rebuilt after the recording.
  */
 static char *file_of(const struct annotation *all,
 		     const struct pmcstat_image *image)
@@ -178,7 +182,7 @@ static char *file_of(const struct annotation *all,
 	return NULL;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_address(const void *left, const void *right)
 {
 	const struct hit *a = left, *b = right;
 
@@ -203,7 +207,7 @@ static void choose_functions(struct annotation *all)
 	const struct hit *at = all->hits, *end = at + all->nr_hits;
 
 	if (all->nr_hits)
-		qsort(all->hits, all->nr_hits, sizeof(*at), by_place);
+		qsort(all->hits, all->nr_hits, sizeof(*at), by_address);
 	while (at < end) {
 		struct hot_function hot = { .hits = at };
 
@@ -227,18 +231,18 @@ static void print_function(const struct annotation *all,
 			   const struct hot_function *hot)
 {
 	const char *name = hot->hits->function->name;
-	uint64_t astray;
+	uint64_t unmatched;
 
 	fputs("Profile trace for function: ", stdout);
 	text_put(stdout, name);
 	printf("%s [%.2f%%]\n", strchr(name, '(') ? "" : "()",
 	       share(all, hot->cost));
-	astray = listing_print(hot, all->assembly);
+	unmatched = listing_print(hot, all->assembly);
 	putchar('\n');
 	fflush(stdout);
-	if (astray)
+	if (unmatched)
 		warning("%.2f%% of the samples in %s are at no instruction of %s; is that the build that ran?",
-			100.0 * (double)astray / (double)hot->cost, name,
+			100.0 * (double)unmatched / (double)hot->cost, name,
 			hot->file);
 }
 

@@ -101,7 +101,7 @@ static void print_row(int row, const struct pmc_info *info)
 	putchar('\n');
 }
 
-/* NULL if the CPU is offline. */
+/* Returns the state of a CPU's counters, or NULL if the CPU is offline. */
 static struct pmc_pmcinfo *rows_of(int cpu)
 {
 	struct pmc_pmcinfo *rows;
@@ -168,8 +168,11 @@ static void check_range(const char *what, int value, uint32_t count)
 		    value, count - 1);
 }
 
-static const struct change *last_word(const struct request *request, int cpu,
-				      int row)
+/*
+ * Returns the last change on the command line that covers a counter, or NULL.
+ */
+static const struct change *last_change(const struct request *request, int cpu,
+					int row)
 {
 	for (size_t i = request->nr_changes; i--;) {
 		const struct change *change = &request->changes[i];
@@ -188,7 +191,7 @@ static int change_cpu(const struct request *request, int cpu, int nr_rows)
 	int status = 0;
 
 	for (int row = 0; row < nr_rows; row++) {
-		const struct change *change = last_word(request, cpu, row);
+		const struct change *change = last_change(request, cpu, row);
 
 		if (!change || (!rows && change->cpu == ALL))
 			continue;

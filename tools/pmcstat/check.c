@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Which options go together. */
+/* Refuses combinations of pmcstat's options that make no sense. */
 #include <sys/stat.h>
 
 #include "common/stream.h"
@@ -119,7 +119,10 @@ static bool is_stdout(const char *path)
 	return path && stream_is_standard(path);
 }
 
-/* Text can follow text on standard output, but these formats stand alone. */
+/*
+ * Several texts may share standard output, but a log, a pprof profile or a
+ * flame graph must have it alone.
+ */
 static void check_stdout(const struct options *options)
 {
 	const char *const *reports = options->reports;
@@ -157,7 +160,10 @@ void options_check(const struct options *options)
 
 void options_warn_late(const struct options *options)
 {
-	/* Each toggle or sticky value, then the events that it applies to. */
+	/*
+	 * Each string is a toggle or sticky option, and the events it applies
+	 * to.
+	 */
 	static const char *const toggles[] = { "csS", "nPS", "Cps", "dpP",
 					       "Ep",  "Wp",  "NPS", "UPS" };
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Lists the descendants of the targets from /proc, and compares their CPU time
+ * before and after the run.
+ */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>

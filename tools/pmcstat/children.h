@@ -10,7 +10,7 @@ struct child {
 	uint64_t cpu_ns; /* the time that it had run when it was found */
 };
 
-/* Those that were there before the run; the module counts the later ones. */
+/* The descendants from before the run. The module counts those born later. */
 struct children {
 	struct child *list;
 	size_t count;
@@ -18,7 +18,7 @@ struct children {
 
 void children_find(struct children *children, const struct targets *targets,
 		   const struct counter_set *counters);
-/* After the stop: how many descendants, old or new, have run unmeasured. */
+/* Once the PMCs have stopped, counts the descendants that ran unmeasured. */
 uint64_t children_unmeasured(const struct children *children,
 			     const struct counter_set *counters);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Checks, opens and commits all the outputs that pmcstat's options name. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ static const char *path_of(const struct options *options, size_t output)
 	return output == NR_REPORTS ? options->text_path : options->log_out;
 }
 
-void files_name_plainly(struct options *options)
+void files_normalize_stdout(struct options *options)
 {
 	for (size_t i = 0; i < NR_REPORTS; i++)
 		options->reports[i] = output_plain_path(options->reports[i]);
@@ -24,7 +25,7 @@ void files_name_plainly(struct options *options)
 	options->log_out = output_plain_path(options->log_out);
 }
 
-/* With 2>&1, the two share their position in the file. */
+/* The standard streams may go to one file: with 2>&1 they share an offset. */
 static bool is_standard_stream(const char *path)
 {
 	return stream_is_standard(path) || !strcmp(path, "/dev/stderr");
@@ -38,7 +39,7 @@ static void check_pair(const char *a, const char *b)
 		       stream_is_standard(a) ? b : a);
 }
 
-/* -g makes a folder for each event. */
+/* Returns the path of the folder that -g makes for an event. */
 static char *gmon_folder_of(const struct options *options, const char *spec)
 {
 	char *path = format_text("%s/%.*s", options->gmon_folder,
@@ -95,7 +96,10 @@ static void open_report(struct files *files, const struct options *options,
 {
 	const char *path = options->reports[report];
 	bool lists_samples = report == REPORT_LEAVES || report == REPORT_FRAMES;
-	/* The log decides, but these are sure to make it private. */
+	/*
+	 * The log's contents can still make the report private later. With -S,
+	 * or in a live run as root, that is certain from the start.
+	 */
 	bool is_private = options->given['S'] ||
 			  (!options->log_in && !geteuid());
 
@@ -107,7 +111,10 @@ static void open_report(struct files *files, const struct options *options,
 				lists_samples || is_private));
 }
 
-/* The names of -g's files are known only at the end, so another stands in. */
+/*
+ * Checks that a folder can take -g's files. Their names are known only at the
+ * end, so a made-up name is tried.
+ */
 static void try_folder(const char *folder)
 {
 	static struct output trial;

@@ -6,27 +6,33 @@
 #include "common/output.h"
 #include "options.h"
 
-/* It must last until the exit. An output that is not asked for has no path. */
+/*
+ * This must last until the exit. An output that is not asked for has no path.
+ */
 struct files {
-	/* Where counts and other text go, buffered even if that is standard error. */
+	/*
+	 * Counts and other text go here. It is buffered even for standard
+	 * error.
+	 */
 	FILE *text;
 	struct output text_output, log, reports[NR_REPORTS];
 };
 
-/* Gives standard output one name in the options, which is "-". */
-void files_name_plainly(struct options *options);
-/* Refuses outputs that are each other, or anything else that must stay. */
+/* Replaces every name of standard output in the options with "-". */
+void files_normalize_stdout(struct options *options);
+/* Refuses outputs that would overwrite each other, the input or a program. */
 void files_check(const struct options *options);
 
 /*
- * Dies unless every output can be written, and creates the text and the log. It
- * changes no file. program is where the command was found, or NULL.
+ * Ends the tool unless every output can be written, and creates the text output
+ * and the log. No existing file changes yet. program is where the command was
+ * found, or NULL.
  */
 void files_open(struct files *files, const struct options *options,
 		const char *program);
-/* The run has started: the text and the log take their names. */
+/* Commits the text output and the log, once the run has started. */
 void files_commit(struct files *files);
-/* Closes the text. Returns status, or that of a failure to write. */
+/* Closes the text output. Returns status, or that of a failure to write. */
 int files_close(struct files *files, int status);
 
 #endif /* PMCSTAT_FILES_H */

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The text of pmcstat --help. tools/completion.sh learns the options from it.
+ */
 #include "options.h"
 
 const char pmcstat_help[] =

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The part of pmcstat that writes and reads logs: see common/plugin.h. */
+/*
+ * The part of pmcstat that writes and reads logs. It is in report/, and is
+ * loaded on demand: see common/plugin.h.
+ */
 #ifndef PMCSTAT_LOGS_H
 #define PMCSTAT_LOGS_H
 
@@ -7,19 +10,24 @@
 
 struct recording;
 
-/* Those that return int give an exit status, having said what went wrong. */
+/* A call that returns int prints its own errors, and returns an exit status. */
 struct log_calls {
-	/* All of -R. */
+	/* Does all the work of -R. */
 	int (*replay)(const struct options *options, struct files *files);
 
-	/* Configures the log. What reads it live may request the run's end. */
+	/*
+	 * Sets up the log of a live run. A thread that reads the log meanwhile
+	 * may call signals_request_end().
+	 */
 	struct recording *(*record)(const struct options *options,
 				    struct files *files);
 	/* Whether the log is read, and text written, while it is recorded. */
 	bool (*is_live)(const struct recording *recording);
-	/* Nothing can fail to start now, so the screen may be taken. */
+	/* Says that the run has begun, so -T may take over the screen. */
 	void (*running)(struct recording *recording);
-	/* Takes the last samples. Closing then waits for the log's reader. */
+	/*
+	 * Collects the last samples. close() then waits for the log's reader.
+	 */
 	void (*end)(struct recording *recording);
 	int (*close)(struct recording *recording);
 	/* Writes the reports, if any, and frees the recording. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* pmcstat: lists events, replays a log or measures a live run. */
 #include "common/events.h"
 #include "common/plugin.h"
 #include "common/stream.h"
@@ -20,7 +21,7 @@ int main(int argc, char **argv)
 
 	stream_catch_write_signals();
 	options_parse(&options, argc, argv);
-	files_name_plainly(&options);
+	files_normalize_stdout(&options);
 	options_check(&options);
 	if (options.describe)
 		return events_list(options.cpuid, options.describe,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Parses pmcstat's command line. check.c then checks the whole of it. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -141,7 +142,9 @@ static bool take_run_option(struct options *options, int option,
 {
 	switch (option) {
 	case 't':
-		/* As from an unset variable. It would match every process. */
+		/*
+		 * An unset shell variable would otherwise match every process.
+		 */
 		if (!value[strspn(value, " \t")])
 			refuse("-t is empty: give a pid, or a pattern for a name");
 		*APPEND(options->targets, options->nr_targets) = value;
@@ -162,7 +165,7 @@ static bool take_run_option(struct options *options, int option,
 		options->duration_ns = parse_duration("-l", value);
 		break;
 	case OPT_DELAY:
-		options->delay_ns = parse_moment("--delay", value);
+		options->delay_ns = parse_seconds("--delay", value);
 		break;
 	case OPT_RING_SIZE:
 		options->ring_bytes =
@@ -194,8 +197,8 @@ static void take_time_range(struct options *options, const char *text)
 		refuse("--time takes FROM,TO in seconds, such as 1.5,4 or 10, not \"%s\"",
 		       text);
 	*to++ = '\0';
-	options->from_ns = *from ? parse_moment("--time", from) : 0;
-	options->to_ns = *to ? parse_moment("--time", to) : 0;
+	options->from_ns = *from ? parse_seconds("--time", from) : 0;
+	options->to_ns = *to ? parse_seconds("--time", to) : 0;
 	if (*to && options->to_ns <= options->from_ns)
 		refuse("--time %s is empty: TO must be after FROM", text);
 	free(from);
@@ -258,7 +261,7 @@ static bool take_report_option(struct options *options, int option,
 	return false;
 }
 
-/* The options that are not named here only need to have been given. */
+/* An option that no take_*() function names is only recorded in given[]. */
 static void take_other_option(struct options *options, int option,
 			      const char *value)
 {
@@ -272,7 +275,10 @@ static void take_other_option(struct options *options, int option,
 		options->cpuid = value;
 }
 
-/* People write long options anywhere, so a late --freq reaches back. */
+/*
+ * People put long options anywhere. So a --freq after the last sampling event
+ * applies to the earlier ones that have no rate.
+ */
 static void apply_late_frequency(struct options *options)
 {
 	const unsigned int *given = options->given;

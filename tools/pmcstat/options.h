@@ -41,7 +41,10 @@ enum report {
 };
 
 struct options {
-	/* Where each option last came, counting from 1; 0 if it is absent. */
+	/*
+	 * The position at which each option last came, from 1; 0 if it is
+	 * absent.
+	 */
 	unsigned int given[OPT_END];
 
 	/* Each event has the toggles and sticky values that preceded it. */
@@ -63,8 +66,8 @@ struct options {
 	const char *reports[NR_REPORTS];
 	const char *gmon_folder, *root;
 	uint32_t depth;
-	pid_t thread; /* 0: all */
-	uint64_t from_ns, to_ns; /* 0: no bound */
+	pid_t thread; /* the thread to analyse, or 0 for all */
+	uint64_t from_ns, to_ns; /* the range of --time; 0 is no bound */
 	double threshold;
 	bool skip_links;
 
@@ -73,7 +76,7 @@ struct options {
 };
 
 void options_parse(struct options *options, int argc, char **argv);
-/* Refuses what makes no sense together. */
+/* Ends the tool if the options make no sense together. */
 void options_check(const struct options *options);
 /* Warns of toggles that came after every event that they could have changed. */
 void options_warn_late(const struct options *options);

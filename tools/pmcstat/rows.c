@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Formats one row of counts for each interval of pmcstat -p and -s. */
 #include <inttypes.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -24,7 +25,10 @@ static uint64_t value_of(const struct counter *counter)
 	       (counter->event->cumulative ? 0 : counter->previous);
 }
 
-/* The event's spec is cut at the first character from ends. */
+/*
+ * Makes a column's label, and returns its length. The event's spec is cut at
+ * the first character that is in ends.
+ */
 static int make_label(char *label, const struct counter *counter,
 		      const char *ends)
 {

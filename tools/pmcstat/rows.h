@@ -15,7 +15,7 @@ struct rows {
 	unsigned int since_header;
 };
 
-/* One row, flushed. False if it could not be written. */
+/* Prints and flushes one row. Returns false if it could not be written. */
 bool rows_print(struct rows *rows, uint64_t elapsed_ns, bool last);
 
 #endif /* PMCSTAT_ROWS_H */

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The main loop of a live run of pmcstat. It sets up the PMCs, targets and
+ * outputs, and then waits for signals and deadlines until something ends the
+ * run.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -16,7 +21,7 @@ enum ending {
 	ENDED_BY_TARGET,
 	ENDED_BY_SIGNAL,
 	ENDED_BY_TIME,
-	ENDED_BY_OUTPUT, /* it cannot be written */
+	ENDED_BY_OUTPUT, /* An output cannot be written. */
 };
 
 struct run {
@@ -26,16 +31,16 @@ struct run {
 	struct counter_set counters;
 	struct targets targets;
 	struct children children;
-	uint64_t unmeasured; /* descendants of the targets */
+	uint64_t unmeasured; /* how many descendants ran unmeasured */
 	struct files files;
 	struct rows rows;
 	const struct log_calls *logs;
 	struct recording *recording; /* or NULL */
 
-	bool has_begun; /* the PMCs have been started */
+	bool has_begun; /* The PMCs have been started at least once. */
 	uint64_t zero_ns; /* when measuring began, or is due to */
 	uint64_t paused_ns; /* when the PMCs last stopped before the end */
-	/* What is due when; NEVER if it is not. */
+	/* When the start, the next row and the end are due, or NEVER. */
 	uint64_t start_ns, row_ns, end_ns;
 };
 
@@ -57,10 +62,10 @@ static void prepare(struct run *run)
 			.stdout_taken = options_take_stdout(options),
 		};
 		command_find(&run->command);
-		command_hold(&run->command, &run->signals.before);
+		command_prepare(&run->command, &run->signals.before);
 	}
 
-	/* A FIFO or a listener may keep us waiting for ever. */
+	/* Opening a FIFO or a socket may block for ever. */
 	signals_allow_ending(&run->signals, true);
 	files_open(&run->files, options, run->command.path);
 	run->rows = (struct rows){
@@ -91,7 +96,10 @@ static void set_clock(struct run *run, uint64_t zero_ns)
 		run->end_ns = zero_ns + options->duration_ns;
 }
 
-/* Getting the PMCs ready can take long, and is no part of the run. */
+/*
+ * Starts or resumes the PMCs. Getting them ready can take long, so the run's
+ * clock begins at the moment that the module reports for the first start.
+ */
 static void start(struct run *run)
 {
 	uint64_t limit_ns = run->options->duration_ns,
@@ -117,7 +125,10 @@ static void resume(struct run *run)
 	files_commit(&run->files);
 }
 
-/* A delayed start can still fail, so the old files stay until something is due. */
+/*
+ * Begins the run. A start that --delay puts off can still fail, so the outputs
+ * are not committed until the PMCs run or there is something to write.
+ */
 static void begin(struct run *run)
 {
 	set_clock(run, monotonic_ns() + run->options->delay_ns);
@@ -125,7 +136,7 @@ static void begin(struct run *run)
 	if (!run->options->delay_ns)
 		start(run);
 	if (run->command.pid)
-		command_release(&run->command);
+		command_start(&run->command);
 	if (run->has_begun ||
 	    (run->recording && run->logs->is_live(run->recording)))
 		files_commit(&run->files);
@@ -239,7 +250,7 @@ static int finish(struct run *run)
 	files_commit(&run->files);
 	if (run->recording)
 		run->logs->end(run->recording);
-	/* timeout(1), for one, sends its signal twice. */
+	/* Some programs, such as timeout(1), send their signal twice. */
 	signals_forget_pending(&run->signals);
 	signals_allow_ending(&run->signals, true);
 	if (run->recording)
@@ -248,7 +259,7 @@ static int finish(struct run *run)
 		print_row(run, true);
 	print_warnings(run);
 	if (run->recording) {
-		/* Others can have the counters while we read symbols. */
+		/* Let others have the counters while the symbols are read. */
 		counter_set_free(&run->counters);
 		status = run->logs->report(run->recording) ?: status;
 	}

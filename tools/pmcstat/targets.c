@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Finds the processes, threads or cgroup to measure, and attaches the PMCs. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -84,7 +85,7 @@ void targets_find(struct targets *targets, const struct options *options)
 	}
 }
 
-/* Returns 0 or an errno. */
+/* Attaches every process PMC to pid. Returns 0 or an errno. */
 static int attach_all(const struct counter_set *counters,
 		      int (*attach)(pmc_id_t, pid_t), pid_t pid)
 {
@@ -100,7 +101,10 @@ static noreturn void cannot_attach(int error)
 	die(error == ESRCH ? EX_DATAERR : EX_OSERR, "%s", pmc_last_error());
 }
 
-/* A name may match processes that have ended, or are not ours: one will do. */
+/*
+ * Attaches the processes of one -t. A name may match processes that have exited
+ * or belong to other users, so one success is enough.
+ */
 static void attach_option(struct targets *targets,
 			  const struct counter_set *counters, size_t option)
 {
@@ -122,7 +126,7 @@ static void attach_option(struct targets *targets,
 		cannot_attach(error);
 }
 
-/* People name a cgroup by its folder, or as /proc/PID/cgroup does. */
+/* name is either the cgroup's folder, or its path as in /proc/PID/cgroup. */
 static void attach_cgroup(const struct counter_set *counters, const char *name)
 {
 	char path[PATH_MAX];

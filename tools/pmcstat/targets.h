@@ -13,12 +13,15 @@ struct target {
 struct targets {
 	struct target *list;
 	size_t count;
-	size_t refused; /* matched by name, but not ours to measure */
+	size_t refused; /* how many matched, but may not be measured */
 };
 
-/* Call before the command exists: until its exec it has our name. */
+/*
+ * Call this before the command is forked. Until its exec the child has
+ * pmcstat's name, and a pattern could match that.
+ */
 void targets_find(struct targets *targets, const struct options *options);
-/* command: its pid, or 0. */
+/* command is the pid of the command, or 0 if there is none. */
 void targets_attach(struct targets *targets, const struct options *options,
 		    const struct counter_set *counters, pid_t command);
 /* Whether any PMC has lost its last target. */

@@ -7,7 +7,7 @@
 
 tab=$(printf '\t')
 
-# The address of the first instruction of a line that has this text.
+# Prints the address of the first instruction of the source line with this text.
 address_of() {
 	line=$(grep -n "$1" "$HWPMC_TOP/tests/workloads/heavy_light.c")
 	objdump --dwarf=decodedline "$demo" | awk -v line="${line%%:*}" \
@@ -71,7 +71,7 @@ expect_status 0 pmcannotate -- log -bare
 expect_match out "^75.00%$tab\| +[0-9a-f]+:$tab"
 expect_match err '25.00% of the samples in heavy are at no instruction'
 
-# The program is cut short between the log's names and its listing.
+# The program is truncated after its symbols are read, and before it is listed.
 printf '#!/bin/sh\ntruncate -s 1000 ./-bare\nexec objdump "$@"\n' >late-objdump
 chmod +x late-objdump
 expect_status 0 env OBJDUMP=./late-objdump pmcannotate -- log -bare

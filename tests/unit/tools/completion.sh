@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Tab, typed at real shells that load the installed files by themselves.
+# Types Tab at real shells, which load the installed completions by themselves.
 
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
@@ -37,7 +37,7 @@ is_ready() {
 	terminal capture-pane -t "$shell" -p | grep -q '^ready'
 }
 
-# completes TYPED [RESULT]: without a result, nothing is added.
+# completes TYPED [RESULT]: without RESULT, expects Tab to add nothing.
 completes() {
 	rm -f lines
 	terminal send-keys -t "$shell" -l "$1" \; send-keys -t "$shell" Tab C-t

@@ -41,7 +41,7 @@ expect_match err 'no event has "no-such-thing"'
 expect_status 0 pmccontrol -L
 expect_match out "^${tab}CLOCK.PROF$"
 
-# A counting run must not pay for loading these.
+# A counting run must not pay for loading these libraries.
 for tool in pmcstat pmc; do
 	ldd "$HWPMC_BUILD/bin/$tool" >libraries
 	expect_no_match libraries 'libdw|libelf|curses|libpmcstat'

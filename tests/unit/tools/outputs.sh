@@ -131,7 +131,7 @@ for line in 'pmc filter log' 'pmc filter -j log' 'pmcstat -R log -o' \
 	expect_no_match wide precious
 done
 
-# What is no regular file is written to, and a link stays a link.
+# A special file is written to and not replaced, and a link stays a link.
 pmc filter log copy
 expect_status 0 pmcstat -R log -o /dev/null -G /dev/null -F /dev/null
 expect_status 0 pmc filter log here/sub/further
@@ -156,7 +156,7 @@ cmp out.fifo log.d/folded
 wait $!
 test -p out.fifo
 
-# A report that cannot be finished does not cost the old one.
+# A report that cannot be finished leaves the old one as it was.
 cp log.d/page page
 expect_status 74 sh -c 'ulimit -f 1 && pmcstat -R kernel.log --flamegraph page'
 cmp page log.d/page

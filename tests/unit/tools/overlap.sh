@@ -11,7 +11,7 @@ process() {
 	printf 'exec|%d|demo\nelf|%s|%s\n' "$1" "$demo" "$(bias_of "$demo")"
 }
 
-# expect_once WHAT SAMPLES EVENTS: the totals of ./log, in each report.
+# expect_once WHAT SAMPLES EVENTS: checks the totals of ./log in each report.
 expect_once() {
 	analyse -G graph --folded folded -F tree -T
 	collapse graph >collapsed
@@ -100,7 +100,7 @@ sample|40|$heavy
 END
 expect_once '-S twice' 40 40000
 
-# twice FIRST SECOND TARGET: two periods, in a process and in its child.
+# twice FIRST SECOND TARGET: samples at two periods, in a process and in its child.
 twice() {
 	mklog <<-END
 		event|cycles|$1
@@ -127,7 +127,7 @@ expect_once '-d for the second' 15 60000
 twice cgroup cgroup '2|0|/sys/fs/cgroup/web'
 expect_once 'a cgroup' 60 60000
 
-# One PMC for each thread, a later PMC, and a target that was given up.
+# One PMC for each thread, a later PMC, and a target that was detached.
 mklog <<END
 $(process 100)
 event|cycles

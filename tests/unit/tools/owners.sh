@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Under sudo the outputs are the caller's, and no link makes root harm a file.
+# Under sudo the invoking user owns the outputs, and no link makes root harm a file.
 
 # shellcheck source=tests/unit/tools/lib/tools.sh
 . "$HWPMC_TOP/tests/unit/tools/lib/tools.sh"
@@ -61,7 +61,7 @@ expect_untouched 71 denied "$as_user pmcstat -R log -o home/mine -g -D system"
 cd here
 # shellcheck disable=SC2086 # commands with their arguments
 {
-	# The user's own links to the user's own places are followed.
+	# The user's own links to the user's own files are followed.
 	ln -s sub/new home/to-own
 	ln -s /dev/null home/to-null
 	chown -h 4001 home/to-own home/to-null

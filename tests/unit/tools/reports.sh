@@ -80,7 +80,7 @@ expect_equal "-a" "$(head -n 1 frames)" "$heavy heavy heavy_light.c:$((${line%%:
 expect_equal "-a samples" "$(grep -c '^--$' frames)" 110
 expect_equal "-a frames" "$(grep -c '^0x' frames)" $((95 * 3 + 15 * 2))
 
-# A program that has moved is a limit of the report, until -r finds it.
+# A program that has moved causes a warning, until -r finds it.
 mkdir -p "root$PWD"
 cp "$demo" moved
 closed_log log <<END

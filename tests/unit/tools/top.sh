@@ -92,7 +92,7 @@ tm resize-window -x 80 -y 24
 wait_until shows ' 3\.0 '
 end
 
-# A stream, to which send adds samples.
+# The log is a stream here, and send() adds samples to it.
 first="$(start_of "$demo")
 sync"
 mkfifo pipe

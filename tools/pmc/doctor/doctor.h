@@ -9,24 +9,24 @@
 
 enum verdict {
 	VERDICT_OK,
-	VERDICT_NOTE, /* it works, within a limit */
+	VERDICT_NOTE, /* It works, but with a limitation. */
 	VERDICT_SKIP,
 	VERDICT_FAIL,
 };
 
 void finding(enum verdict verdict, const char *topic, const char *format, ...)
 	PRINTF(3);
-/* Belongs to the finding before it. */
+/* Prints advice for the finding that was printed last. */
 void remedy(const char *format, ...) PRINTF(1);
-/* Both, from one of libpmc's messages. */
+/* Prints a finding and its remedy from a libpmc message, "problem; remedy". */
 void finding_explained(enum verdict verdict, const char *topic,
 		       const char *message);
 unsigned int findings_failed(void);
 
 void doctor_describe_machine(void);
-/* False if the module cannot be used. */
+/* Returns false if the module cannot be used. */
 bool doctor_check_module(void);
-/* False if there is no hardware counter to use. */
+/* Returns false if there is no hardware counter that counts. */
 bool doctor_check_pmu(void);
 void doctor_check_tables(void);
 void doctor_selftest(bool has_pmu);

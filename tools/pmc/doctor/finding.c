@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The report's layout. */
+/* Prints the lines of pmc doctor's report, and counts the failures. */
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,7 +10,9 @@
 
 static unsigned int nr_failed;
 
-/* Flushed, so that a check that hangs or crashes can be told from the report. */
+/*
+ * Each line is flushed, so that the report shows which check hung or crashed.
+ */
 __attribute__((format(printf, 3, 0))) static void print_line(const char *mark,
 							     const char *topic,
 							     const char *format,

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* A loop with a known number of instructions for each architecture. */
 #include <stdlib.h>
 
 #include "loop.h"
 
-/* Two instructions a turn, until operand 0 is zero. */
+/* Each turn takes two instructions, and counts operand 0 down to zero. */
 #if defined(__x86_64__) || defined(__i386__)
 #define LOOP "1: dec %0\n jnz 1b"
 #elif defined(__aarch64__) || defined(__arm__)
@@ -69,7 +70,11 @@ int loop_count(pmc_id_t id, void (*work)(unsigned long), unsigned long length,
 
 	if (pmc_start(id))
 		return -1;
-	/* The C library sets things up at their first use and first reuse. */
+	/*
+	 * Measure the overhead three times and keep the last, because the C
+	 * library does extra work when a resource is first used and first
+	 * reused.
+	 */
 	for (int round = 0; round < 3; round++)
 		if (count_once(id, work, LOOP_STEP, &overhead))
 			return -1;

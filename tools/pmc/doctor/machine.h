@@ -7,12 +7,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Without its newline; empty if there is no such line. */
+/* A line without its newline. It is empty if no line was found. */
 struct line {
 	char text[PATH_MAX];
 };
 
-/* The first line that contains wanted. */
+/* These return the first line that contains wanted. */
 struct line stream_line(FILE *stream, const char *wanted);
 struct line file_line(const char *path, const char *wanted);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Whether the module is installed and loaded, and this user may use it. */
+/*
+ * Checks that the module is installed and loaded, and that this user may use
+ * it.
+ */
 #include <fcntl.h>
 #include <glob.h>
 #include <grp.h>
@@ -22,7 +25,10 @@
 	"sudo dkms remove hwpmc/" HWPMC_VERSION " && " \
 	"sudo dkms install hwpmc/" HWPMC_VERSION
 
-/* A field of the module that modprobe would load, which may be compressed. */
+/*
+ * Returns a field of the module that modprobe would load. It asks modinfo,
+ * because the file may be compressed.
+ */
 static struct line installed(const char *field)
 {
 	char *argv[] = { "modinfo", "-F", (char *)field, "hwpmc", NULL };
@@ -54,7 +60,7 @@ static struct line installed(const char *field)
 	return line;
 }
 
-/* The release of some kernel that has the module. */
+/* Returns the release of some installed kernel that has the module, if any. */
 static struct line kernel_with_module(void)
 {
 	struct line release = { "" };
@@ -104,7 +110,10 @@ static bool signatures_are_enforced(void)
 #define UBUNTU_KEY "/var/lib/shim-signed/mok/MOK.der"
 #define DKMS_KEY   "/var/lib/dkms/mok.pub"
 
-/* Only root sees the kernel's keys. False if the signature is no obstacle. */
+/*
+ * Explains a signature that keeps the module from loading, or else returns
+ * false. Only root sees the kernel's keys, so other users get a "may not be".
+ */
 static bool explain_signature(void)
 {
 	struct line signer = installed("signer");
@@ -166,7 +175,7 @@ static void check_version(void)
 	}
 }
 
-/* By the system's lists, which a running session may predate. */
+/* Asks the group database, which may have changed since the user logged in. */
 static bool is_listed_in(const struct group *group)
 {
 	const struct passwd *user = getpwuid(geteuid());

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Whether there are hardware counters, they count, and who programs them. */
+/*
+ * Checks that there are hardware counters and that they count, and says whether
+ * the module is in direct or shared mode.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -51,7 +54,7 @@ static bool check_classes(void)
 	return list[0];
 }
 
-static void tell_stuck(void)
+static void report_stuck(void)
 {
 	finding(VERDICT_FAIL, "counting",
 		"the PMU counts zero for a busy loop%s",
@@ -63,7 +66,7 @@ static void tell_stuck(void)
 		       "look for a setting of the firmware that withholds the counters");
 }
 
-/* False if it does not count at all. */
+/* Counts the known loop. Returns false if the PMC does not count at all. */
 static bool check_loop(pmc_id_t id)
 {
 	int64_t count;
@@ -73,7 +76,7 @@ static bool check_loop(pmc_id_t id)
 		return false;
 	}
 	if (!count) {
-		tell_stuck();
+		report_stuck();
 	} else if (!loop_is_known) {
 		finding(VERDICT_NOTE, "counting",
 			"the PMU counts, but there is no known loop for this architecture to check it by");
@@ -133,8 +136,9 @@ static void check_mode(const struct hwpmc_allocate *pmc)
 }
 
 /*
- * On x86 a working watchdog rules direct mode out. The kernel does not try again
- * to start one that found the counters reserved, and its setting stays at 1.
+ * On x86 a working NMI watchdog rules direct mode out, so in direct mode a
+ * watchdog that is set to 1 is not working. The kernel does not retry a
+ * watchdog that found the counters reserved, and leaves its setting at 1.
  */
 static void check_watchdog(const struct hwpmc_allocate *pmc)
 {
@@ -172,7 +176,7 @@ bool doctor_check_pmu(void)
 		return false;
 	if (pmc_allocate(LOOP_EVENT, PMC_MODE_TC, 0, PMC_CPU_ANY, &id)) {
 		if (errno == EIO)
-			tell_stuck();
+			report_stuck();
 		else
 			finding_explained(VERDICT_FAIL, "counting",
 					  pmc_last_error());

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Whether counts and samples are exact, by work whose size is known. */
+/*
+ * pmc doctor --selftest: checks counts and samples against work of known size.
+ */
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
@@ -13,7 +15,7 @@
 
 #define LENGTH	     20000000L
 #define SHORT_LENGTH 10000000L
-/* Long enough that the fastest CPU is not throttled. */
+/* The period is long enough that the fastest CPU is not throttled. */
 #define PERIOD	   500000L
 #define NR_SAMPLES 100
 #define NR_THREADS 4
@@ -28,8 +30,8 @@ static void failed(const char *topic)
 	finding_explained(VERDICT_FAIL, topic, pmc_last_error());
 }
 
-static void judge(const char *topic, int64_t count, int64_t expected,
-		  const char *where)
+static void report_count(const char *topic, int64_t count, int64_t expected,
+			 const char *where)
 {
 	finding(loop_is_exact(count, expected) ? VERDICT_OK : VERDICT_FAIL,
 		topic, "%" PRId64 " of %" PRId64 " %s", count, expected, where);
@@ -64,8 +66,11 @@ static void run_anywhere(void)
 	sched_setaffinity(0, cpu_set_bytes, allowed_cpus);
 }
 
-/* The extra steps are in the short run too, and cancel. */
-static void *run_share(void *length)
+/*
+ * Runs one thread's part. The extra LOOP_STEP keeps each loop from being empty;
+ * loop_count()'s short run has it too, so it cancels out.
+ */
+static void *run_thread_part(void *length)
 {
 	unsigned long piece = *(unsigned long *)length / NR_THREADS / NR_YIELDS;
 
@@ -81,7 +86,7 @@ static void run_in_threads(unsigned long length)
 	pthread_t threads[NR_THREADS];
 
 	for (size_t i = 0; i < NR_THREADS; i++)
-		if (pthread_create(&threads[i], NULL, run_share, &length))
+		if (pthread_create(&threads[i], NULL, run_thread_part, &length))
 			die(EX_OSERR, "cannot start a thread");
 	for (size_t i = 0; i < NR_THREADS; i++)
 		pthread_join(threads[i], NULL);
@@ -120,20 +125,20 @@ static void check_counts(void)
 	};
 	int64_t count;
 
-	/* On one CPU, so that the tasks have to take turns at its counters. */
+	/* Stay on one CPU, so that the tasks take turns at its counters. */
 	run_on(sched_getcpu());
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		if (count_work(LOOP_EVENT, checks[i].flags, checks[i].start,
 			       checks[i].work, LENGTH, &count))
 			failed(checks[i].topic);
 		else
-			judge(checks[i].topic, count, checks[i].expected,
-			      checks[i].where);
+			report_count(checks[i].topic, count, checks[i].expected,
+				     checks[i].where);
 	}
 	run_anywhere();
 }
 
-/* The count that is furthest from SHORT_LENGTH, and whose it is. */
+/* The count that is furthest from SHORT_LENGTH, and its CPU or counter. */
 struct worst {
 	int64_t count;
 	int which, among;
@@ -148,13 +153,13 @@ static void note_count(struct worst *worst, int which, int64_t count)
 	}
 }
 
-static void judge_worst(const char *topic, const char *noun,
-			const struct worst *worst)
+static void report_worst(const char *topic, const char *noun,
+			 const struct worst *worst)
 {
 	char *where = format_text("on %s %d, the worst of %d", noun,
 				  worst->which, worst->among);
 
-	judge(topic, worst->count, SHORT_LENGTH, where);
+	report_count(topic, worst->count, SHORT_LENGTH, where);
 	free(where);
 }
 
@@ -177,10 +182,12 @@ static void check_each_cpu(void)
 	if (result)
 		failed("each CPU");
 	else
-		judge_worst("each CPU", "CPU", &worst);
+		report_worst("each CPU", "CPU", &worst);
 }
 
-/* Those that have been checked keep running, so the last runs with all. */
+/*
+ * Each PMC keeps running after its check, so the last is checked with all busy.
+ */
 static void check_each_counter(void)
 {
 	pmc_id_t ids[HWPMC_ROWS_MAX];
@@ -202,7 +209,7 @@ static void check_each_counter(void)
 	if (result || !held)
 		failed("each counter");
 	else
-		judge_worst("each counter", "counter", &worst);
+		report_worst("each counter", "counter", &worst);
 	while (held)
 		pmc_release(ids[--held]);
 }
@@ -230,7 +237,7 @@ static void check_system(void)
 	pmc_release(id);
 }
 
-static void judge_samples(pmc_id_t id, struct pmc_rings *rings)
+static void report_samples(pmc_id_t id, struct pmc_rings *rings)
 {
 	struct hwpmc_status status = driver_status(id);
 	const struct hwpmc_record *record;
@@ -258,7 +265,7 @@ static void judge_samples(pmc_id_t id, struct pmc_rings *rings)
 		"losses", "%ld delivered and %llu lost, of %llu overflows",
 		samples, (unsigned long long)status.lost,
 		(unsigned long long)status.overflows);
-	/* Skid can carry one into an interrupt, and the last past the end. */
+	/* Skid can move a sample into an interrupt, or past the loop's end. */
 	finding(samples && in_loop >= samples * 95 / 100 ? VERDICT_OK :
 							   VERDICT_FAIL,
 		"addresses", "%ld of %ld samples are in the loop", in_loop,
@@ -281,7 +288,7 @@ static void check_samples(void)
 	    (loop_run(NR_SAMPLES * PERIOD), pmc_stop(id)))
 		failed("samples");
 	else
-		judge_samples(id, rings);
+		report_samples(id, rings);
 	pmc_release(id);
 	if (rings)
 		pmc_rings_close(rings);

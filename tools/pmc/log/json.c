@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Prints FreeBSD's log events as JSON, from a table of each type's fields. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -4,13 +4,14 @@
 unset SUDO_UID SUDO_GID
 umask 022
 
-# What the folder "here" holds: names, inodes, modes, owners and contents.
+# Prints what the folder "here" holds: names, inodes, modes, owners and contents.
 snapshot() {
 	find here -mindepth 1 -printf '%p %i %m %U %l\n' | sort
 	find here -type f -exec cksum {} + | sort
 }
 
-# expect_untouched STATUS REGEX COMMAND: a shell's line, which is run in "here".
+# expect_untouched STATUS REGEX COMMAND: runs a shell command in "here", which must
+# fail as for expect_error and leave the folder as it was.
 expect_untouched() {
 	snapshot >before
 	expect_error "$1" "$2" sh -c "cd here && $3"

@@ -2,15 +2,15 @@
 # shellcheck shell=sh
 # Reads the counts out of reports, on the host and in guests.
 
-# sum_of FOLDED REGEX: the counts of the lines that match.
+# sum_of FOLDED REGEX: adds up the counts of the lines that match.
 sum_of() {
 	awk -v pattern="$2" '$0 ~ pattern { sum += $NF }
 		END { printf "%.0f\n", sum }' "$1"
 }
 
-# collapse GRAPH: -G as folded stacks. As in FreeBSD's scripts, the counts come
-# from the brackets, and all sections are added up. It fails if the callers of a
-# function have more than it has.
+# collapse GRAPH: turns a -G report into folded stacks. As in FreeBSD's scripts,
+# the counts come from the brackets, and all sections are added up. It fails if
+# the callers of a function have more samples than the function itself.
 collapse() {
 	awk 'function leave(to,   i, names) {
 			for (; open > to; open--) {

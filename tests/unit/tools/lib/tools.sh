@@ -17,8 +17,9 @@ closed_log() {
 	[ "$1" = log ] || cp log "$1"
 }
 
-# cycles: 75 samples in heavy, 20 in light, and 5 there on CPU 1, in thread 101,
-# 2 s later, straight from main. branches: 10 in another process.
+# The event cycles has 75 samples in heavy and 20 in light. Two seconds later it
+# has 5 more in light, called straight from main, on CPU 1 and in thread 101. The
+# event branches has 10 samples in another process.
 demo_log() {
 	closed_log "$1" <<-END
 		$(start_of "$demo")
@@ -35,7 +36,7 @@ demo_log() {
 	END
 }
 
-# every_record VERSION: FreeBSD's log of that version, on standard output.
+# every_record VERSION: prints a FreeBSD log of that version with every record.
 every_record() {
 	python3 "$HWPMC_TOP/tests/unit/tools/data/every_record.py" "$1"
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Finds the invoking user from the variables that sudo sets. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "caller.h"
 #include "parse.h"
+#include "sudo.h"
 
+/* The variables count only for root, so they give no user any new power. */
 static id_t sudo_id(const char *variable, id_t otherwise)
 {
 	const char *text = geteuid() ? NULL : secure_getenv(variable);
@@ -13,17 +15,17 @@ static id_t sudo_id(const char *variable, id_t otherwise)
 	return text && scan_number(text, &id) && id < (id_t)-1 ? id : otherwise;
 }
 
-uid_t caller_uid(void)
+uid_t invoking_uid(void)
 {
 	return sudo_id("SUDO_UID", geteuid());
 }
 
-gid_t caller_gid(void)
+gid_t invoking_gid(void)
 {
-	return caller_used_sudo() ? sudo_id("SUDO_GID", -1) : (gid_t)-1;
+	return is_under_sudo() ? sudo_id("SUDO_GID", -1) : (gid_t)-1;
 }
 
-bool caller_used_sudo(void)
+bool is_under_sudo(void)
 {
-	return caller_uid() != geteuid();
+	return invoking_uid() != geteuid();
 }
