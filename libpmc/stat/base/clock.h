@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The time. */
+/* Reads the system's clocks in nanoseconds. */
 #ifndef STAT_CLOCK_H
 #define STAT_CLOCK_H
 
@@ -16,7 +16,7 @@ static inline uint64_t stat_clock_ns(clockid_t clock)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-/* By the clock that records use. */
+/* Returns the time by the clock that stamps the module's records. */
 static inline uint64_t stat_now_ns(void)
 {
 	return stat_clock_ns(CLOCK_MONOTONIC);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A treap whose nodes are counted, and copied before a shared one changes. */
+/*
+ * The range map is a treap: a search tree by address that random priorities
+ * keep balanced. Each node has a reference count, and a node that several maps
+ * share is copied before it changes.
+ */
 #include "range.h"
 
 #include <stdbool.h>
@@ -29,7 +33,10 @@ void stat_ranges_put(struct stat_ranges *map)
 	free(map);
 }
 
-/* Trades a reference for a node that nobody else sees. */
+/*
+ * Takes a reference to node, and returns a node with the same contents that
+ * nobody else refers to. If the copy cannot be allocated, the subtree is lost.
+ */
 static struct stat_ranges *unshare_node(struct stat_ranges *node, bool *failed)
 {
 	struct stat_ranges *copy;
@@ -49,7 +56,10 @@ static struct stat_ranges *unshare_node(struct stat_ranges *node, bool *failed)
 	return copy;
 }
 
-/* Ranges that start under address go to *below, and the rest to *above. */
+/*
+ * Splits a tree: ranges that start below address go to *below, the rest to
+ * *above.
+ */
 static void split(struct stat_ranges *node, uint64_t address,
 		  struct stat_ranges **below, struct stat_ranges **above,
 		  bool *failed)
@@ -100,7 +110,10 @@ static struct stat_ranges *append(struct stat_ranges *map,
 		*failed = true;
 		return map;
 	}
-	/* The heap's address keeps a log from choosing the tree's shape. */
+	/*
+	 * Mixing in the node's address keeps a log from choosing the
+	 * priorities.
+	 */
 	mixed = ((uintptr_t)node ^ range.start) * 0x9e3779b97f4a7c15;
 	mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
 	*node = (struct stat_ranges){ .range = range,

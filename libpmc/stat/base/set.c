@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * The set is a hash table with linear probing. Its objects are carved out of
+ * large blocks, which are freed only with the whole set.
+ */
 #include "set.h"
 
 #include <stdlib.h>
@@ -9,9 +13,9 @@
 #include "hash.h"
 
 /*
- * A profile's sets outgrow the CPU's caches, and then each pointer followed costs
- * more than all else. So a slot has the hash, and objects lie in their order of
- * arrival.
+ * A profile's sets outgrow the CPU's caches, and then the cache misses cost
+ * more than everything else. So each slot holds the hash, which lets a search
+ * skip other objects unread, and the objects are packed in the order of adding.
  */
 struct stat_slot {
 	struct entry *entry;
@@ -21,14 +25,15 @@ struct stat_slot {
 struct stat_block {
 	struct stat_block *older;
 	size_t bytes;
-	_Alignas(uint64_t) size_t used; /* both with this header */
+	/* bytes and used both include this header. */
+	_Alignas(uint64_t) size_t used;
 };
 
 #define CACHE_LINE_BYTES 64
 #define BLOCK_BYTES_MIN	 512
 #define HUGE_PAGE_BYTES	 ((size_t)2 << 20)
 
-/* Precedes each object. */
+/* This header precedes each object. */
 struct entry {
 	uint32_t index;
 	uint32_t key_bytes;
@@ -71,7 +76,7 @@ static void *take_room(struct stat_set *set, size_t bytes)
 void *stat_set_add_unlisted(struct stat_set *set, size_t key_offset,
 			    const void *key, size_t key_bytes)
 {
-	/* Rounded up, for structs with padding after their key. */
+	/* Round up, for structs that have padding after their key. */
 	size_t bytes = (key_offset + key_bytes + 7) & ~(size_t)7;
 	struct entry *entry = take_room(set, sizeof(*entry) + bytes);
 
@@ -134,7 +139,7 @@ void stat_set_prefetch(const struct stat_set *set, uint32_t hash, size_t bytes)
 	}
 }
 
-/* The slot that has the key, or the empty one where it belongs. */
+/* Returns the slot that has the key, or the empty one where it belongs. */
 static inline struct stat_slot *probe(const struct stat_set *set,
 				      size_t key_offset, const void *key,
 				      size_t key_bytes, uint32_t hash)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Makes untrusted text safe to print, formats warnings, and demangles symbols.
+ */
 #include "text.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
 
-/* Or libiberty declares a basename() of its own. */
+/* Without this, libiberty declares a basename() of its own. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
@@ -41,7 +44,7 @@ void stat_put_text(FILE *out, const char *text)
 	fputs(pmcstat_safe_text(safe, sizeof(safe), text), out);
 }
 
-void stat_tell(const struct stat_teller *teller, enum pmcstat_limit_kind kind,
+void stat_tell(const struct stat_teller *sink, enum pmcstat_limit_kind kind,
 	       uint64_t count, const char *remedy, const char *format, ...)
 {
 	char problem[STAT_NAME_BYTES];
@@ -52,7 +55,7 @@ void stat_tell(const struct stat_teller *teller, enum pmcstat_limit_kind kind,
 	vsnprintf(problem, sizeof(problem), format, arguments);
 	va_end(arguments);
 	pmcstat_safe_text(problem, sizeof(problem), problem);
-	teller->tell(teller->context, &limit);
+	sink->warning_fn(sink->context, &limit);
 }
 
 struct demangling {
@@ -61,7 +64,10 @@ struct demangling {
 	jmp_buf too_long;
 };
 
-/* A short symbol can expand exponentially, and only a jump stops that. */
+/*
+ * Appends a piece of the demangler's output. A short symbol can expand
+ * exponentially, and a longjmp() is the only way to stop the demangler.
+ */
 static void collect(const char *text, size_t length, void *context)
 {
 	struct demangling *out = context;
@@ -81,7 +87,7 @@ static bool demangle(const char *symbol, struct demangling *out)
 	if (rust_demangle_callback(symbol, 0, collect, out))
 		return true;
 	out->used = 0;
-	/* A template's return type would push its name out of a column. */
+	/* Leave out return types, which would push the name out of a column. */
 	return cplus_demangle_v3_callback(
 		symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, collect, out);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Grows, sorts and frees vectors. */
 #include "vector.h"
 
 #include <stdlib.h>

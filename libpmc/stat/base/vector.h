@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Growing arrays. */
+/* Arrays that grow. Their items move when they do. */
 #ifndef STAT_VECTOR_H
 #define STAT_VECTOR_H
 
@@ -8,10 +8,10 @@
 #include <stdint.h>
 
 #define STAT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
-/* -1, 0 or 1, for qsort. */
+/* Gives -1, 0 or 1, for the comparison functions of qsort(). */
 #define STAT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* All zero is empty. */
+/* A vector that is all zero is empty. */
 struct stat_vector {
 	void *items;
 	size_t count;
@@ -36,7 +36,10 @@ static inline void *stat_vector_pointer(const struct stat_vector *vector,
 	return index < vector->count ? ((void **)vector->items)[index] : NULL;
 }
 
-/* For a vector of pointers, which may grow meanwhile. Declare object first. */
+/*
+ * Sets the variable object to each item of a vector of pointers. The vector may
+ * grow during the loop.
+ */
 #define STAT_FOR_EACH_POINTER(object, vector)                       \
 	for (size_t object##_at = 0;                                \
 	     ((object) = stat_vector_pointer(vector, object##_at)); \

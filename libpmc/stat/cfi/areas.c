@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Finds an image's code from its executable sections, or else from its
+ * segments.
+ */
 #include "areas.h"
 
 #include <string.h>
@@ -63,8 +67,11 @@ static int by_offset(const void *a, const void *b)
 			  ((const struct stat_area *)b)->offset);
 }
 
-/* A row's offset has 32 bits. */
-static void keep_sound(struct stat_vector *list, uint64_t file_bytes)
+/*
+ * Drops the areas that are empty, overlap, or lie outside the file. Those
+ * beyond 4 GiB go too, because the offset in a table's row has 32 bits.
+ */
+static void drop_invalid(struct stat_vector *list, uint64_t file_bytes)
 {
 	uint64_t from = 0,
 		 to = file_bytes < UINT32_MAX ? file_bytes : UINT32_MAX;
@@ -94,7 +101,7 @@ int stat_areas_read(struct stat_areas *areas, const struct stat_elf *file)
 	if (read_sections(areas, file->elf) || read_segments(areas, file->elf))
 		return -1;
 	stat_vector_sort(&areas->list, sizeof(struct stat_area), by_offset);
-	keep_sound(&areas->list, status.st_size);
+	drop_invalid(&areas->list, status.st_size);
 	return 0;
 }
 

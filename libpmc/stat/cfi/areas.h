@@ -13,13 +13,15 @@ struct stat_area {
 };
 
 struct stat_areas {
-	struct stat_vector list; /* disjoint, by offset */
+	/* struct stat_area, disjoint and sorted by offset */
+	struct stat_vector list;
 	uint64_t entry;
-	bool is_program; /* a library's entry may be any function, or none */
+	/* Only in a program is entry the outermost function. */
+	bool is_program;
 };
 
 int stat_areas_read(struct stat_areas *areas, const struct stat_elf *file);
-/* The area that holds offset, or else the next above, or NULL. */
+/* Returns the area that holds offset, or else the next above it, or NULL. */
 const struct stat_area *stat_areas_from(const struct stat_areas *areas,
 					uint64_t offset);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Says in one word what a row of arm64 CFI says, if that can be done. */
+/* Translates a row of arm64 CFI into a one-word unwind rule, where it can. */
 #include <dwarf.h>
 
 #include "arm64.h"
@@ -8,7 +8,7 @@
 #define NR_REGS	  32
 #define PLT_BYTES 16
 
-static uint32_t fp_place(const struct stat_arm64_frame *frame)
+static uint32_t fp_slot(const struct stat_arm64_frame *frame)
 {
 	if (frame->is_fp_lost)
 		return HWPMC_ARM64_FP_LOST;
@@ -24,7 +24,7 @@ static uint32_t fp_place(const struct stat_arm64_frame *frame)
 uint32_t stat_arm64_rule(const struct stat_arm64_frame *frame)
 {
 	uint64_t words = frame->offset / WORD, slot = frame->return_at / WORD;
-	uint32_t fp = fp_place(frame), base = frame->base;
+	uint32_t fp = fp_slot(frame), base = frame->base;
 	bool from_sp = base == HWPMC_ARM64_SP;
 
 	if (frame->base >= NR_REGS || frame->offset % WORD ||
@@ -50,45 +50,50 @@ uint32_t stat_arm64_rule(const struct stat_arm64_frame *frame)
 	return HWPMC_RULE_UNKNOWN;
 }
 
-static bool is_saved(struct stat_place place)
+static bool is_saved(struct stat_cfi_register reg)
 {
-	return place.kind == STAT_PLACE_NEAR_CFA && place.number < 0;
+	return reg.kind == STAT_CFI_NEAR_CFA && reg.number < 0;
 }
 
 static uint32_t translate(const struct stat_cfi_row *row)
 {
 	unsigned int column = row->return_column;
 	struct stat_arm64_frame frame = { .return_in = column };
-	struct stat_place back = row->places[column];
-	struct stat_place fp = row->places[HWPMC_ARM64_FP];
+	struct stat_cfi_register back = row->registers[column];
+	struct stat_cfi_register fp = row->registers[HWPMC_ARM64_FP];
 
-	/* The vDSO once had such CFI. It leads to a record, not to the registers. */
+	/*
+	 * Some kernels' vDSO has CFI for the signal return. It leads only to a
+	 * frame record and not to the saved registers, so it is ignored.
+	 */
 	if (row->is_signal)
 		return HWPMC_ARM64_RULE_SIGNAL;
-	if (back.kind == STAT_PLACE_UNDEFINED && column == HWPMC_ARM64_LR)
+	if (back.kind == STAT_CFI_UNDEFINED && column == HWPMC_ARM64_LR)
 		return HWPMC_RULE_OUTERMOST;
 	/* longjmp's caller has a stack pointer that is not the CFA. */
-	if (row->places[HWPMC_ARM64_SP].kind > STAT_PLACE_IS_CFA ||
+	if (row->registers[HWPMC_ARM64_SP].kind > STAT_CFI_IS_CFA ||
 	    row->nr_cfa_ops != 1 || row->cfa[0].atom != DW_OP_bregx)
 		return HWPMC_RULE_UNKNOWN;
 	frame.base = row->cfa[0].number;
 	frame.offset = row->cfa[0].number2;
 
-	/* glibc 2.36's lazy binding leaves out the two words that the PLT pushed. */
-	if (back.kind == STAT_PLACE_NEAR_CFA && back.number == WORD) {
+	/*
+	 * glibc 2.36's CFI for lazy binding omits the two words the PLT pushed.
+	 */
+	if (back.kind == STAT_CFI_NEAR_CFA && back.number == WORD) {
 		frame.offset += PLT_BYTES;
 		frame.return_at = frame.offset ? WORD : 0;
 	} else if (is_saved(back)) {
 		frame.return_at = -(uint64_t)back.number;
-	} else if (back.kind == STAT_PLACE_IN_REGISTER) {
+	} else if (back.kind == STAT_CFI_IN_REGISTER) {
 		frame.return_in = back.number;
-	} else if (back.kind > STAT_PLACE_UNDEFINED) {
+	} else if (back.kind > STAT_CFI_UNDEFINED) {
 		return HWPMC_RULE_UNKNOWN;
 	}
 	if (is_saved(fp))
 		frame.fp_at = -(uint64_t)fp.number;
 	else
-		frame.is_fp_lost = fp.kind != STAT_PLACE_SAME;
+		frame.is_fp_lost = fp.kind != STAT_CFI_SAME;
 	return stat_arm64_rule(&frame);
 }
 
@@ -96,6 +101,6 @@ const struct stat_machine stat_arm64_machine = {
 	.id = EM_AARCH64,
 	.stack_pointer = HWPMC_ARM64_SP,
 	.called = HWPMC_ARM64_RULE_CALLED,
-	.stubs = &stat_arm64_stubs,
+	.gap_reader = &stat_arm64_stubs,
 	.translate = translate,
 };

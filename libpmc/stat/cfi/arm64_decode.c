@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* By the groups of the Arm manual's "A64 Instruction Set Encoding". */
+/*
+ * Decodes the A64 instructions that matter to unwinding. The code follows the
+ * groups of "A64 Instruction Set Encoding" in the Arm manual.
+ */
 #include "arm64_decode.h"
 
 #define LR 30
@@ -39,7 +42,10 @@ static void decode_flow(struct stat_a64_instruction *it, uint32_t word)
 	} else if ((word & 0xffe0001f) == 0xd4200000) {
 		it->flow = STAT_A64_TRAP;
 	} else if (word >> 22 == 0x354) {
-		/* Hints, barriers and system registers; signing keeps x30's worth. */
+		/*
+		 * Hints, barriers and system registers. Signing x30 does not
+		 * count as a write, since the walker strips the signature.
+		 */
 		it->writes = field(word, 21, 1) << field(word, 0, 5);
 	} else if (word != STAT_A64_SVC) {
 		it->flow = STAT_A64_UNKNOWN;
@@ -55,7 +61,10 @@ static void decode_arithmetic(struct stat_a64_instruction *it, uint32_t word)
 
 	if (field(word, 0, 5) != SP)
 		return;
-	/* Elsewhere that number stands for the zero register. */
+	/*
+	 * In the instructions not matched here, register 31 is the zero
+	 * register.
+	 */
 	if ((word & 0xbf8003e0) == 0x910003e0)
 		it->sp_change = field(word, 30, 1) ? -amount : amount;
 	else if (((word & 0x1f000000) == 0x11000000 && !sets_flags) ||
@@ -64,7 +73,10 @@ static void decode_arithmetic(struct stat_a64_instruction *it, uint32_t word)
 		it->flow = STAT_A64_UNKNOWN;
 }
 
-/* mode: 1 adds the offset to the base afterwards, 3 before, others never. */
+/*
+ * Applies a load's or store's addressing. mode is 1 for post-index and 3 for
+ * pre-index; the other modes leave the base register alone.
+ */
 static void address(struct stat_a64_instruction *it, uint32_t word,
 		    uint32_t mode, int64_t offset)
 {
@@ -119,7 +131,7 @@ static void decode_memory(struct stat_a64_instruction *it, uint32_t word)
 		 (word & 0x3b200000) == 0x38000000)
 		decode_single(it, word);
 	else if ((word & 0xbe8003e0) == 0x0c8003e0)
-		it->flow = STAT_A64_UNKNOWN; /* vectors, moving sp */
+		it->flow = STAT_A64_UNKNOWN; /* a vector access that moves sp */
 	else if ((word & 0xbe000000) == 0x0c000000)
 		it->writes = field(word, 23, 1) << field(word, 5, 5);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What an A64 instruction does to the flow, to sp and to the other registers. */
+/*
+ * What an A64 instruction does to the flow of control, to sp and to the other
+ * registers.
+ */
 #ifndef STAT_ARM64_DECODE_H
 #define STAT_ARM64_DECODE_H
 
@@ -14,9 +17,9 @@
 #define STAT_A64_NO_REGISTER 32
 
 enum stat_a64_flow {
-	STAT_A64_UNKNOWN, /* also: it sets sp to something else than sp + n */
+	STAT_A64_UNKNOWN, /* or it sets sp to anything but sp plus a constant */
 	STAT_A64_PLAIN,
-	STAT_A64_CALL, /* distance, here and below, is from its start */
+	STAT_A64_CALL,
 	STAT_A64_BRANCH,
 	STAT_A64_JUMP,
 	STAT_A64_LEAVE, /* a return, or a tail call through x16 or x17 */
@@ -25,10 +28,18 @@ enum stat_a64_flow {
 
 struct stat_a64_instruction {
 	enum stat_a64_flow flow;
+	/*
+	 * For a direct call, branch or jump: the bytes from its start to the
+	 * target.
+	 */
 	int64_t distance;
 	int64_t sp_change;
 	uint32_t writes; /* a bit for each register that it may change */
-	/* Whole registers moved from or to the stack, `at` bytes above the old sp. */
+	/*
+	 * moved[] has the 64-bit registers that are stored to the stack, or
+	 * with loads set are loaded from it. at is the first one's offset from
+	 * the old sp.
+	 */
 	bool loads;
 	int64_t at;
 	uint32_t moved[2];

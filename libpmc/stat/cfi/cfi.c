@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Runs call frame instructions, in fixed memory. libdw can run them too, but it
- * allocates by register number and for each remembered state, and exits when
- * that fails. Any user's program could then end a recording.
+ * Runs DWARF's call frame instructions, in a fixed amount of memory.
+ *
+ * libdw can run them too, but it allocates by register number and for each
+ * remembered state, and exits when that fails. Any user's program could then
+ * end a recording.
  */
 #include "cfi.h"
 
@@ -10,26 +12,29 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Each single rule runs a function's instructions from their start. */
+/*
+ * Looking up one rule runs a function's instructions from their start, so their
+ * length is limited.
+ */
 #define PROGRAM_BYTES_MAX (1 << 20)
 
 #define OPERAND_MASK 0x3f
 
-static void set_place(struct stat_cfi_program *program, uint64_t reg, int kind,
-		      uint64_t number)
+static void set_register(struct stat_cfi_program *program, uint64_t reg,
+			 int kind, uint64_t number)
 {
 	if (reg < STAT_CFI_REGISTERS)
-		program->row.places[reg] =
-			(struct stat_place){ kind, (int64_t)number };
+		program->row.registers[reg] =
+			(struct stat_cfi_register){ kind, (int64_t)number };
 }
 
-static void restore_place(struct stat_cfi_program *program, uint64_t reg)
+static void restore_register(struct stat_cfi_program *program, uint64_t reg)
 {
 	if (reg < STAT_CFI_REGISTERS)
-		program->row.places[reg] = program->initial.places[reg];
+		program->row.registers[reg] = program->initial.registers[reg];
 }
 
-/* Only the operations that some rule has a use for. */
+/* Reads a DWARF operation. Any that no unwind rule can express is a failure. */
 static Dwarf_Op read_op(struct pmc_cursor *in)
 {
 	Dwarf_Op op = { .atom = pmc_cursor_fixed(in, 1) };
@@ -72,24 +77,24 @@ static void set_cfa_expression(struct stat_cfi_row *row, struct pmc_cursor in)
 		row->nr_cfa_ops = 0;
 }
 
-static void set_place_expression(struct stat_cfi_program *program, uint64_t reg,
-				 struct pmc_cursor in)
+static void set_register_expression(struct stat_cfi_program *program,
+				    uint64_t reg, struct pmc_cursor in)
 {
 	Dwarf_Op op = read_op(&in);
 	bool is_single = !in.failed && in.at == in.end;
 	unsigned int base = op.atom - DW_OP_breg0;
 
 	if (is_single && op.atom == DW_OP_plus_uconst)
-		set_place(program, reg, STAT_PLACE_NEAR_CFA, op.number);
+		set_register(program, reg, STAT_CFI_NEAR_CFA, op.number);
 	else if (is_single && base < STAT_CFI_REGISTERS && !op.number)
-		set_place(program, reg, STAT_PLACE_AT_REGISTER, base);
+		set_register(program, reg, STAT_CFI_AT_REGISTER, base);
 	else
-		set_place(program, reg, STAT_PLACE_OTHER, 0);
+		set_register(program, reg, STAT_CFI_OTHER, 0);
 }
 
-/* The instructions whose first operand is the register that they describe. */
-static bool run_place(struct stat_cfi_program *program, uint8_t code,
-		      struct pmc_cursor *in)
+/* Runs an instruction whose first operand is the register that it describes. */
+static bool run_register(struct stat_cfi_program *program, uint8_t code,
+			 struct pmc_cursor *in)
 {
 	uint64_t factor = program->fde.cie.data_alignment_factor;
 	uint64_t reg = pmc_cursor_uleb(in), number;
@@ -98,40 +103,41 @@ static bool run_place(struct stat_cfi_program *program, uint8_t code,
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
 		number = pmc_cursor_leb(in, code == DW_CFA_offset_extended_sf);
-		set_place(program, reg, STAT_PLACE_NEAR_CFA, number * factor);
+		set_register(program, reg, STAT_CFI_NEAR_CFA, number * factor);
 		return true;
 	case DW_CFA_GNU_negative_offset_extended:
-		set_place(program, reg, STAT_PLACE_NEAR_CFA,
-			  -pmc_cursor_uleb(in) * factor);
+		set_register(program, reg, STAT_CFI_NEAR_CFA,
+			     -pmc_cursor_uleb(in) * factor);
 		return true;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
 		number = pmc_cursor_leb(in, code == DW_CFA_val_offset_sf);
-		set_place(program, reg,
-			  number ? STAT_PLACE_OTHER : STAT_PLACE_IS_CFA, 0);
+		set_register(program, reg,
+			     number ? STAT_CFI_OTHER : STAT_CFI_IS_CFA, 0);
 		return true;
 	case DW_CFA_register:
 		number = pmc_cursor_uleb(in);
-		set_place(program, reg,
-			  number < STAT_CFI_REGISTERS ? STAT_PLACE_IN_REGISTER :
-							STAT_PLACE_OTHER,
-			  number);
+		set_register(program, reg,
+			     number < STAT_CFI_REGISTERS ?
+				     STAT_CFI_IN_REGISTER :
+				     STAT_CFI_OTHER,
+			     number);
 		return true;
 	case DW_CFA_expression:
-		set_place_expression(program, reg, take_block(in));
+		set_register_expression(program, reg, take_block(in));
 		return true;
 	case DW_CFA_val_expression:
 		take_block(in);
-		set_place(program, reg, STAT_PLACE_OTHER, 0);
+		set_register(program, reg, STAT_CFI_OTHER, 0);
 		return true;
 	case DW_CFA_undefined:
-		set_place(program, reg, STAT_PLACE_UNDEFINED, 0);
+		set_register(program, reg, STAT_CFI_UNDEFINED, 0);
 		return true;
 	case DW_CFA_same_value:
-		set_place(program, reg, STAT_PLACE_SAME, 0);
+		set_register(program, reg, STAT_CFI_SAME, 0);
 		return true;
 	case DW_CFA_restore_extended:
-		restore_place(program, reg);
+		restore_register(program, reg);
 		return true;
 	default:
 		return false;
@@ -198,11 +204,11 @@ static bool run_one(struct stat_cfi_program *program, struct pmc_cursor *in)
 			       stat_cfi_address(program->section, in,
 						program->fde.encoding));
 	case DW_CFA_offset:
-		set_place(program, code & OPERAND_MASK, STAT_PLACE_NEAR_CFA,
-			  pmc_cursor_uleb(in) * factor);
+		set_register(program, code & OPERAND_MASK, STAT_CFI_NEAR_CFA,
+			     pmc_cursor_uleb(in) * factor);
 		return true;
 	case DW_CFA_restore:
-		restore_place(program, code & OPERAND_MASK);
+		restore_register(program, code & OPERAND_MASK);
 		return true;
 	case DW_CFA_def_cfa:
 	case DW_CFA_def_cfa_sf:
@@ -231,7 +237,7 @@ static bool run_one(struct stat_cfi_program *program, struct pmc_cursor *in)
 	case DW_CFA_AARCH64_negate_ra_state:
 		return true;
 	default:
-		return run_place(program, code, in);
+		return run_register(program, code, in);
 	}
 }
 
@@ -264,7 +270,7 @@ void stat_cfi_begin(struct stat_cfi_program *program,
 		.is_signal = strchr(fde->cie.augmentation, 'S'),
 		.return_column = fde->cie.return_address_register,
 	};
-	program->row.places[stack_pointer].kind = STAT_PLACE_IS_CFA;
+	program->row.registers[stack_pointer].kind = STAT_CFI_IS_CFA;
 	program->initial = program->row;
 	program->failed = fde->cie.return_address_register >=
 				  STAT_CFI_REGISTERS ||

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Anyone can make a file with another's build id. So the very file that was
- * mapped comes first, and one with its build id only if that is out of reach.
+ * Opens the file of an image whose unwind table is to be compiled.
+ *
+ * Anyone can make a file with another's build id. So the file that was mapped
+ * is tried first, and another with its build id only if that one is out of
+ * reach.
  */
 #include "code.h"
 
@@ -9,53 +12,60 @@
 
 #include "../symbols/image.h"
 
-/* An overlay has device numbers of its own, so those are not compared. */
-static bool is_very_file(const struct stat_code *code, struct stat_elf *file)
+/*
+ * Whether file is the one that was mapped; if not, it is closed. Device numbers
+ * are not compared, because overlayfs has its own.
+ */
+static bool is_mapped_file(const struct stat_code *image, struct stat_elf *file)
 {
-	const struct hwpmc_file_id *id = &code->key.file;
+	const struct hwpmc_file_id *id = &image->key.file;
 
 	if (file->version.inode == id->inode &&
 	    file->version.bytes == id->file_bytes &&
 	    file->version.mtime_ns == id->mtime_ns &&
-	    stat_elf_matches(file, &code->identity))
+	    stat_elf_matches(file, &image->identity))
 		return true;
 	stat_elf_close(file);
 	return false;
 }
 
-/* A file that is cut short, or half written, still has its build id. */
-static int check_whole(const struct stat_code *code, struct stat_elf *file)
+/*
+ * Fails with ESTALE if file is the mapped inode with other contents. The size
+ * is compared too, since a file that is truncated or half written keeps its
+ * build id.
+ */
+static int check_whole(const struct stat_code *image, struct stat_elf *file)
 {
-	if (file->version.inode != code->key.file.inode ||
-	    (file->version.bytes == code->key.file.file_bytes &&
-	     stat_elf_matches(file, &code->identity)))
+	if (file->version.inode != image->key.file.inode ||
+	    (file->version.bytes == image->key.file.file_bytes &&
+	     stat_elf_matches(file, &image->identity)))
 		return 0;
 	stat_elf_close(file);
 	errno = ESTALE;
 	return -1;
 }
 
-int stat_code_open(struct stat_code *code, int32_t pid,
+int stat_code_open(struct stat_code *image, int32_t pid,
 		   stat_image_source_fn *source, void *context,
 		   struct stat_elf *file)
 {
 	struct stat_catalog catalog = { .root = "", .is_offline = true };
-	struct stat_image image = { .catalog = &catalog,
-				    .key = { code->identity, code->path,
-					     STAT_IMAGE_FILE } };
-	int fd = code->held_fd;
+	struct stat_image wanted = { .catalog = &catalog,
+				     .key = { image->identity, image->path,
+					      STAT_IMAGE_FILE } };
+	int fd = image->held_fd;
 
-	if (code->key.kind == STAT_CODE_VDSO)
+	if (image->key.kind == STAT_CODE_VDSO)
 		return stat_elf_open_vdso(file);
-	code->held_fd = -1;
+	image->held_fd = -1;
 	if (fd >= 0)
-		return stat_elf_adopt(file, fd) ?: check_whole(code, file);
-	if ((!stat_elf_open(file, "%s", code->path) &&
-	     is_very_file(code, file)) ||
-	    (!stat_elf_open(file, "/proc/%d/root%s", pid, code->path) &&
-	     is_very_file(code, file)))
+		return stat_elf_adopt(file, fd) ?: check_whole(image, file);
+	if ((!stat_elf_open(file, "%s", image->path) &&
+	     is_mapped_file(image, file)) ||
+	    (!stat_elf_open(file, "/proc/%d/root%s", pid, image->path) &&
+	     is_mapped_file(image, file)))
 		return 0;
-	if (source && !source(context, &code->identity, file))
-		return check_whole(code, file);
-	return stat_find_image(&image, file) ?: check_whole(code, file);
+	if (source && !source(context, &image->identity, file))
+		return check_whole(image, file);
+	return stat_find_image(&wanted, file) ?: check_whole(image, file);
 }

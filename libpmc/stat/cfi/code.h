@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One version of a file that processes have mapped, and how it is found again. */
+/*
+ * An image as the unwinder knows it: one version of a file that processes have
+ * mapped, and the state of its unwind table.
+ */
 #ifndef STAT_CODE_H
 #define STAT_CODE_H
 
@@ -10,12 +13,13 @@
 
 struct stat_code {
 	struct stat_code_key {
-		struct hwpmc_file_id file; /* all zero unless it is one */
+		struct hwpmc_file_id file; /* all zero unless kind is a file */
 		enum {
 			STAT_CODE_ANONYMOUS,
 			STAT_CODE_VDSO,
 			STAT_CODE_FILE
 		} kind;
+		/* This fills the padding, since keys are compared as bytes. */
 		uint32_t zero;
 	} key;
 	enum {
@@ -24,15 +28,20 @@ struct stat_code {
 		STAT_CODE_READY,
 	} state;
 	struct stat_identity identity;
-	int held_fd; /* while untouched, if its path leads elsewhere; else -1 */
-	uint32_t lent_image; /* the number under which that was lent */
-	int error; /* why stacks end here */
-	bool is_replaced; /* another code has its key now */
+	/*
+	 * Until compiling starts: a descriptor of the file, if its path leads
+	 * elsewhere. Otherwise -1.
+	 */
+	int held_fd;
+	/* the module's number for the image that held_fd came from */
+	uint32_t lent_image;
+	int error; /* the errno that makes stacks end in this image, or 0 */
+	bool is_replaced; /* A newer image has taken its key. */
 	bool is_in_module;
-	bool is_refused; /* the module had no room for its table */
+	bool is_refused; /* The module had no room for its table. */
 	struct stat_rules *rules; /* while compiling */
-	struct stat_table table; /* likewise */
-	uint64_t demand; /* rules that were asked for meanwhile */
+	struct stat_table table; /* while compiling */
+	uint64_t demand; /* how many rules were looked up while compiling */
 	struct stat_rows *rows; /* once ready, if it has any */
 	uint64_t marked; /* the last sweep that found it mapped */
 	TAILQ_ENTRY(stat_code) link;
@@ -40,10 +49,10 @@ struct stat_code {
 };
 
 /*
- * Opens its file, which process pid maps; source may be NULL. It takes held_fd.
- * ESTALE: the file has been rewritten.
+ * Opens the file of an image that process pid maps, and takes over held_fd.
+ * source may be NULL. Fails with ESTALE if the file has been rewritten.
  */
-int stat_code_open(struct stat_code *code, int32_t pid,
+int stat_code_open(struct stat_code *image, int32_t pid,
 		   stat_image_source_fn *source, void *context,
 		   struct stat_elf *file);
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Indexes the FDEs of a CFI section, and runs them to get the row at an
+ * address.
+ */
 #include "functions.h"
 
 #include <sys/param.h>
@@ -6,7 +10,7 @@
 struct stat_cfi_function {
 	uint64_t start;
 	uint64_t end;
-	uint64_t offset; /* of its entry */
+	uint64_t offset; /* of its FDE in the section */
 };
 
 static int by_start(const void *left, const void *right)
@@ -77,7 +81,11 @@ stat_functions_find(const struct stat_functions *functions, uint64_t address,
 	return NULL;
 }
 
-/* A table asks for a function's rows in order, so one run serves them all. */
+/*
+ * A table asks for a function's rows in order, so the interpreter carries on
+ * from where it stopped, and starts afresh only to go back or to change
+ * function.
+ */
 const struct stat_cfi_row *
 stat_functions_row(struct stat_functions *functions,
 		   const struct stat_cfi_function *function, uint64_t address,

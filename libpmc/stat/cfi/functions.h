@@ -6,11 +6,12 @@
 #include "../base/vector.h"
 #include "cfi.h"
 
-/* All zero but for section. */
+/* Set section, leave the rest zero, and call stat_functions_index(). */
 struct stat_functions {
 	struct stat_cfi_section section;
-	struct stat_vector list; /* disjoint, by address */
-	const struct stat_cfi_function *running; /* the one in program */
+	struct stat_vector list; /* disjoint, and sorted by address */
+	/* the function that program is running */
+	const struct stat_cfi_function *running;
 	struct stat_cfi_program program;
 };
 
@@ -18,14 +19,17 @@ int stat_functions_index(struct stat_functions *functions);
 void stat_functions_free(struct stat_functions *functions);
 
 /*
- * The function that holds an address, or NULL. Either way, *start and *end are
- * narrowed: to that function, or to the gap between its neighbours.
+ * Returns the function that holds an address, or NULL. Either way, *start and
+ * *end are narrowed: to that function, or to the gap between its neighbours.
  */
 const struct stat_cfi_function *
 stat_functions_find(const struct stat_functions *functions, uint64_t address,
 		    uint64_t *start, uint64_t *end);
 
-/* The row at an address in a function, or NULL. *end is lowered to the row's. */
+/*
+ * Returns the row at an address in a function, or NULL if the CFI is not
+ * understood. *end is lowered to where the row ends.
+ */
 const struct stat_cfi_row *
 stat_functions_row(struct stat_functions *functions,
 		   const struct stat_cfi_function *function, uint64_t address,

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What unwinding needs to know of a machine: x86_*.c and arm64_*.c supply it. */
+/*
+ * What unwinding needs to know of a machine. x86_*.c and arm64_*.c supply it.
+ */
 #ifndef STAT_MACHINE_H
 #define STAT_MACHINE_H
 
@@ -28,19 +30,22 @@
 #define STAT_LAG_BYTES	    4
 #define STAT_STUB_BYTES_MAX 8192
 
-/* Code without CFI. */
+/* The first bytes of a gap, which is code that has no CFI. */
 struct stat_stub {
 	const uint8_t *code;
-	size_t bytes; /* at most the machine's stub_bytes */
-	uint32_t *rules; /* one for each byte */
+	size_t bytes; /* at most the reader's max_bytes */
+	uint32_t *rules; /* filled in by the reader, one for each byte */
 };
 
 struct stat_stub_reader {
 	size_t stub_bytes;
-	/* Each fills in the rules of the leading bytes that it is sure of, and counts them. */
-	size_t (*read_plt)(const struct stat_stub *stub);
-	size_t (*read_entry)(const struct stat_stub *stub);
-	size_t (*read_functions)(const struct stat_stub *stub);
+	/*
+	 * Each read_*() function fills in the rules of as many leading bytes as
+	 * it is certain of, and returns that number.
+	 */
+	size_t (*read_plt)(const struct stat_stub *gap);
+	size_t (*read_entry)(const struct stat_stub *gap);
+	size_t (*read_functions)(const struct stat_stub *gap);
 	bool (*keeps_frame_pointers)(const uint8_t *code, size_t bytes);
 };
 
@@ -48,12 +53,14 @@ struct stat_machine {
 	uint32_t id; /* e_machine */
 	unsigned int stack_pointer; /* DWARF's number for it */
 	uint32_t called; /* the rule at the first instruction of a function */
-	const struct stat_stub_reader *stubs;
-	/* The rule that says the same as a row of CFI; else HWPMC_RULE_UNKNOWN. */
+	const struct stat_stub_reader *gap_reader;
+	/* Returns the rule that equals a row of CFI, or HWPMC_RULE_UNKNOWN. */
 	uint32_t (*translate)(const struct stat_cfi_row *row);
 	/*
-	 * Optional. Compilers leave some rules in force for one instruction too
-	 * long. If may_lag(), give the row's last bytes to get the rule for those.
+	 * Optional. Compilers leave some rows in force for one instruction too
+	 * long. If may_lag() is true of a rule, catch_up() gets the last bytes
+	 * of code that its row covers, and returns the right rule for those
+	 * bytes.
 	 */
 	bool (*may_lag)(uint32_t rule);
 	uint32_t (*catch_up)(uint32_t rule, const uint8_t last[STAT_LAG_BYTES]);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A rule comes from .eh_frame, else from .debug_frame, else from the code in the
- * gap between their functions. The CFI is read when the image is opened, and
- * indexed when a rule is first needed.
+ * Works out the unwind rule for any address of an image.
+ *
+ * A rule comes from .eh_frame, or else from .debug_frame. Code that neither
+ * describes is a gap, and its rules are read from its instructions. The CFI is
+ * read when the image is opened, and indexed when a rule is first needed.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@
 #define GAP_SAMPLE_BYTES 8192
 
 /* A rule that holds up to an address. */
-struct run {
+struct rule_range {
 	uint32_t rule;
 	uint64_t end;
 };
@@ -27,8 +29,10 @@ struct run {
 struct gap {
 	uint64_t start;
 	uint64_t end;
-	size_t nr_sure;
-	uint32_t sure[STAT_STUB_BYTES_MAX]; /* the rules of its first bytes */
+	size_t nr_known;
+	/* the rules of the first nr_known bytes */
+	uint32_t known[STAT_STUB_BYTES_MAX];
+	/* the rule for the remaining bytes */
 	uint32_t rest;
 };
 
@@ -38,15 +42,17 @@ struct stat_rules {
 	struct stat_elf debug;
 	struct stat_areas areas;
 	bool failed;
-	bool has_blind_gaps; /* nothing can be said of code without CFI */
+	/* The CFI or the section headers are missing, so no gap gets a rule. */
+	bool gaps_are_unknown;
 
 	struct stat_functions eh_frame;
 	struct stat_functions debug_frame;
 	bool has_begun;
-	uint64_t entry_end; /* of the entry point's CFI */
+	/* where the outermost code at the entry point ends */
+	uint64_t entry_end;
 
-	struct stat_rules_basis basis;
-	struct gap gap; /* the latest */
+	struct stat_rules_basis inputs;
+	struct gap gap; /* the gap that was read last */
 };
 
 static bool read_code(struct stat_rules *rules, const struct stat_area *area,
@@ -59,24 +65,33 @@ static bool read_code(struct stat_rules *rules, const struct stat_area *area,
 	return false;
 }
 
-/* False if no function holds the address; *start and run->end then bound the gap. */
-static bool ask_cfi(const struct stat_rules *rules,
-		    struct stat_functions *functions, uint64_t address,
-		    uint64_t *start, struct run *run)
+/*
+ * Looks an address up in one CFI section. Returns false if no function holds
+ * it; *start and range->end then bound the gap.
+ */
+static bool look_up_cfi(const struct stat_rules *rules,
+			struct stat_functions *functions, uint64_t address,
+			uint64_t *start, struct rule_range *range)
 {
 	const struct stat_cfi_function *function =
-		stat_functions_find(functions, address, start, &run->end);
+		stat_functions_find(functions, address, start, &range->end);
 	const struct stat_cfi_row *row;
 
 	if (!function)
 		return false;
 	row = stat_functions_row(functions, function, address,
-				 rules->machine->stack_pointer, &run->end);
-	run->rule = row ? rules->machine->translate(row) : HWPMC_RULE_UNKNOWN;
+				 rules->machine->stack_pointer, &range->end);
+	range->rule = row ? rules->machine->translate(row) : HWPMC_RULE_UNKNOWN;
 	return true;
 }
 
-/* A _start in C has the CFI of any function. It never gets back to its first rule. */
+/*
+ * Indexes the CFI, and finds how far the code at a program's entry point
+ * reaches. A _start that is written in C has the CFI of an ordinary function,
+ * which does not mark it as outermost. It starts with the rule of a function
+ * just called, and never returns to that rule; so it ends where that rule comes
+ * again, or the CFI stops.
+ */
 static void begin(struct stat_rules *rules)
 {
 	uint64_t entry = rules->areas.entry;
@@ -84,19 +99,19 @@ static void begin(struct stat_rules *rules)
 	rules->has_begun = true;
 	if (stat_functions_index(&rules->eh_frame) ||
 	    stat_functions_index(&rules->debug_frame))
-		rules->failed = rules->has_blind_gaps = true;
+		rules->failed = rules->gaps_are_unknown = true;
 	rules->entry_end = entry;
 	while (rules->areas.is_program) {
-		struct run run = { .end = UINT64_MAX };
+		struct rule_range range = { .end = UINT64_MAX };
 		uint64_t start = 0;
 
-		if (!ask_cfi(rules, &rules->eh_frame, rules->entry_end, &start,
-			     &run) ||
-		    run.rule == HWPMC_RULE_OUTERMOST ||
-		    (run.rule == rules->machine->called) !=
+		if (!look_up_cfi(rules, &rules->eh_frame, rules->entry_end,
+				 &start, &range) ||
+		    range.rule == HWPMC_RULE_OUTERMOST ||
+		    (range.rule == rules->machine->called) !=
 			    (rules->entry_end == entry))
 			break;
-		rules->entry_end = run.end;
+		rules->entry_end = range.end;
 	}
 }
 
@@ -105,19 +120,20 @@ static bool has_cfi(const struct stat_rules *rules)
 	return rules->eh_frame.list.count || rules->debug_frame.list.count;
 }
 
-static size_t read_stub(const struct stat_rules *rules,
-			const struct stat_area *area, struct stat_stub stub)
+static size_t read_gap_start(const struct stat_rules *rules,
+			     const struct stat_area *area,
+			     struct stat_stub head)
 {
-	const struct stat_stub_reader *reader = rules->machine->stubs;
-	size_t sure = 0;
+	const struct stat_stub_reader *reader = rules->machine->gap_reader;
+	size_t known = 0;
 
 	if (area->is_plt)
-		return reader->read_plt(&stub);
+		return reader->read_plt(&head);
 	if (rules->gap.start != rules->areas.entry)
-		return reader->read_functions(&stub);
+		return reader->read_functions(&head);
 	if (!rules->areas.is_program)
-		sure = reader->read_functions(&stub);
-	return sure ? sure : reader->read_entry(&stub);
+		known = reader->read_functions(&head);
+	return known ? known : reader->read_entry(&head);
 }
 
 static bool gap_keeps_frame_pointers(struct stat_rules *rules,
@@ -131,40 +147,44 @@ static bool gap_keeps_frame_pointers(struct stat_rules *rules,
 		size_t count = MIN(bytes - at, sizeof(code));
 
 		if (read_code(rules, area, start + at, code, count) &&
-		    rules->machine->stubs->keeps_frame_pointers(code, count))
+		    rules->machine->gap_reader->keeps_frame_pointers(code,
+								     count))
 			return true;
 	}
 	return false;
 }
 
 /*
- * Among code that has CFI, code without it is mostly hand-written and uses the
- * frame pointer for its own ends; following that would skip frames, or invent
- * them.
+ * Finds the rules of the current gap. The bytes that cannot be read with
+ * certainty follow frame pointers only if the image has no CFI at all, or the
+ * gap shows a prologue that sets one. Other gaps are mostly hand-written code
+ * that puts the frame pointer to its own use, and following it would skip
+ * frames or invent them.
  */
 static void read_gap(struct stat_rules *rules, const struct stat_area *area)
 {
 	struct gap *gap = &rules->gap;
 	uint8_t code[STAT_STUB_BYTES_MAX];
-	struct stat_stub stub = { code,
+	struct stat_stub head = { code,
 				  MIN(gap->end - gap->start,
-				      rules->machine->stubs->stub_bytes),
-				  gap->sure };
+				      rules->machine->gap_reader->stub_bytes),
+				  gap->known };
 
-	gap->nr_sure = read_code(rules, area, gap->start, code, stub.bytes) ?
-			       read_stub(rules, area, stub) :
-			       0;
+	gap->nr_known = read_code(rules, area, gap->start, code, head.bytes) ?
+				read_gap_start(rules, area, head) :
+				0;
 	gap->rest = HWPMC_RULE_UNKNOWN;
-	if (gap->nr_sure < gap->end - gap->start &&
+	if (gap->nr_known < gap->end - gap->start &&
 	    (!has_cfi(rules) || gap_keeps_frame_pointers(rules, area)))
 		gap->rest = HWPMC_RULE_FRAME_POINTER;
 }
 
-static struct run run_in_gap(struct stat_rules *rules,
-			     const struct stat_area *area, uint64_t address,
-			     uint64_t start, uint64_t end)
+static struct rule_range range_in_gap(struct stat_rules *rules,
+				      const struct stat_area *area,
+				      uint64_t address, uint64_t start,
+				      uint64_t end)
 {
-	size_t most = rules->machine->stubs->stub_bytes;
+	size_t most = rules->machine->gap_reader->stub_bytes;
 	uint64_t entry = rules->areas.entry;
 	struct gap *gap = &rules->gap;
 	size_t at;
@@ -181,61 +201,64 @@ static struct run run_in_gap(struct stat_rules *rules,
 		read_gap(rules, area);
 	}
 	at = address - start;
-	if (at >= gap->nr_sure)
-		return (struct run){ gap->rest, end };
-	while (at + 1 < gap->nr_sure && gap->sure[at + 1] == gap->sure[at])
+	if (at >= gap->nr_known)
+		return (struct rule_range){ gap->rest, end };
+	while (at + 1 < gap->nr_known && gap->known[at + 1] == gap->known[at])
 		at++;
-	return (struct run){ gap->sure[at], start + at + 1 };
+	return (struct rule_range){ gap->known[at], start + at + 1 };
 }
 
-static struct run run_from_sources(struct stat_rules *rules,
-				   const struct stat_area *area,
-				   uint64_t address)
+static struct rule_range range_from_sources(struct stat_rules *rules,
+					    const struct stat_area *area,
+					    uint64_t address)
 {
-	struct run run = { HWPMC_RULE_UNKNOWN, area->address + area->bytes };
+	struct rule_range range = { HWPMC_RULE_UNKNOWN,
+				    area->address + area->bytes };
 	uint64_t start = area->address;
 
-	if (ask_cfi(rules, &rules->eh_frame, address, &start, &run) ||
-	    ask_cfi(rules, &rules->debug_frame, address, &start, &run) ||
-	    rules->has_blind_gaps)
-		return run;
-	return run_in_gap(rules, area, address, start, run.end);
+	if (look_up_cfi(rules, &rules->eh_frame, address, &start, &range) ||
+	    look_up_cfi(rules, &rules->debug_frame, address, &start, &range) ||
+	    rules->gaps_are_unknown)
+		return range;
+	return range_in_gap(rules, area, address, start, range.end);
 }
 
-static struct run run_at(struct stat_rules *rules, const struct stat_area *area,
-			 uint64_t address)
+static struct rule_range range_at(struct stat_rules *rules,
+				  const struct stat_area *area,
+				  uint64_t address)
 {
 	uint8_t last[STAT_LAG_BYTES];
-	struct run run;
+	struct rule_range range;
 
 	if (!rules->has_begun)
 		begin(rules);
 	if (address >= rules->areas.entry && address < rules->entry_end)
-		return (struct run){ HWPMC_RULE_OUTERMOST, rules->entry_end };
-	run = run_from_sources(rules, area, address);
-	if (!rules->machine->may_lag || !rules->machine->may_lag(run.rule) ||
-	    run.end - area->address < sizeof(last))
-		return run;
-	if (address < run.end - sizeof(last))
-		run.end -= sizeof(last);
-	else if (read_code(rules, area, run.end - sizeof(last), last,
+		return (struct rule_range){ HWPMC_RULE_OUTERMOST,
+					    rules->entry_end };
+	range = range_from_sources(rules, area, address);
+	if (!rules->machine->may_lag || !rules->machine->may_lag(range.rule) ||
+	    range.end - area->address < sizeof(last))
+		return range;
+	if (address < range.end - sizeof(last))
+		range.end -= sizeof(last);
+	else if (read_code(rules, area, range.end - sizeof(last), last,
 			   sizeof(last)))
-		run.rule = rules->machine->catch_up(run.rule, last);
-	return run;
+		range.rule = rules->machine->catch_up(range.rule, last);
+	return range;
 }
 
 uint32_t stat_rules_at(struct stat_rules *rules, uint64_t offset, uint64_t *end)
 {
 	const struct stat_area *area = stat_areas_from(&rules->areas, offset);
-	struct run run;
+	struct rule_range range;
 
 	if (!area || offset < area->offset) {
 		*end = area ? area->offset : UINT64_MAX;
 		return HWPMC_RULE_UNKNOWN;
 	}
-	run = run_at(rules, area, offset - area->offset + area->address);
-	*end = run.end - area->address + area->offset;
-	return run.rule;
+	range = range_at(rules, area, offset - area->offset + area->address);
+	*end = range.end - area->address + area->offset;
+	return range.rule;
 }
 
 uint32_t stat_rules_find(struct stat_rules *rules, uint64_t offset)
@@ -261,7 +284,7 @@ bool stat_rules_are_stale(const struct stat_rules *rules)
 
 const struct stat_rules_basis *stat_rules_basis(const struct stat_rules *rules)
 {
-	return &rules->basis;
+	return &rules->inputs;
 }
 
 static struct iovec bytes_of(const struct stat_functions *functions)
@@ -270,32 +293,36 @@ static struct iovec bytes_of(const struct stat_functions *functions)
 			       functions->section.data.d_size };
 }
 
-static void describe_basis(struct stat_rules *rules)
+static void describe_inputs(struct stat_rules *rules)
 {
-	struct stat_rules_basis *basis = &rules->basis;
+	struct stat_rules_basis *inputs = &rules->inputs;
 	struct stat status;
 
-	basis->identity = stat_elf_build_id(&rules->file);
-	basis->facts = (struct stat_rules_facts){
+	inputs->identity = stat_elf_build_id(&rules->file);
+	inputs->facts = (struct stat_rules_facts){
 		.owner = fstat(rules->file.fd, &status) ? UINT64_MAX :
 							  status.st_uid,
 		.entry = rules->areas.entry,
 		.is_program = rules->areas.is_program,
 		.eh_frame_address = rules->eh_frame.section.address,
 	};
-	basis->parts[0] = (struct iovec){ &basis->facts, sizeof(basis->facts) };
-	basis->parts[1] = (struct iovec){ rules->areas.list.items,
-					  rules->areas.list.count *
-						  sizeof(struct stat_area) };
-	basis->parts[2] = bytes_of(&rules->eh_frame);
-	basis->parts[3] = bytes_of(&rules->debug_frame);
+	inputs->parts[0] =
+		(struct iovec){ &inputs->facts, sizeof(inputs->facts) };
+	inputs->parts[1] = (struct iovec){ rules->areas.list.items,
+					   rules->areas.list.count *
+						   sizeof(struct stat_area) };
+	inputs->parts[2] = bytes_of(&rules->eh_frame);
+	inputs->parts[3] = bytes_of(&rules->debug_frame);
 	for (size_t i = 0; i < STAT_RULES_PARTS; i++) {
-		basis->facts.part_bytes[i] = basis->parts[i].iov_len;
-		basis->bytes += basis->parts[i].iov_len;
+		inputs->facts.part_bytes[i] = inputs->parts[i].iov_len;
+		inputs->bytes += inputs->parts[i].iov_len;
 	}
 }
 
-/* The rings would overflow while a server was asked. */
+/*
+ * Reads the CFI sections. It never asks debuginfod, because the rings would
+ * overflow while it waited.
+ */
 static void read_cfi(struct stat_rules *rules, const char *path)
 {
 	struct stat_catalog catalog = { .root = "", .is_offline = true };
@@ -307,9 +334,9 @@ static void read_cfi(struct stat_rules *rules, const char *path)
 		stat_find_debug(&image, &rules->file, ".debug_frame", holder);
 	}
 	if (stat_eh_frame_read(&rules->eh_frame.section, rules->file.elf))
-		rules->failed = rules->has_blind_gaps = true;
-	/* Without section headers, nothing tells a PLT from other code. */
-	rules->has_blind_gaps |= rules->eh_frame.section.is_unbounded;
+		rules->failed = rules->gaps_are_unknown = true;
+	/* Without section headers, a PLT cannot be told from other code. */
+	rules->gaps_are_unknown |= rules->eh_frame.section.is_unbounded;
 	if (stat_debug_frame_read(&rules->debug_frame.section, holder) ||
 	    stat_elf_is_rewritten(&rules->debug)) {
 		rules->debug_frame.section = (struct stat_cfi_section){ 0 };
@@ -356,7 +383,7 @@ struct stat_rules *stat_rules_open(struct stat_elf *file, const char *path)
 	if (rules->machine) {
 		if (!stat_areas_read(&rules->areas, &rules->file)) {
 			read_cfi(rules, path);
-			describe_basis(rules);
+			describe_inputs(rules);
 			return rules;
 		}
 		error = errno;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The unwind rule for each byte of an image, and tables of those rules. */
+/*
+ * The unwind rule for each byte of an image, and tables of those rules. A rule
+ * is one word that tells the stack walker how to find the caller's frame. A
+ * table's row is a file offset and the rule that holds from there on.
+ */
 #ifndef STAT_RULES_H
 #define STAT_RULES_H
 
@@ -8,26 +12,29 @@
 #include "../base/set.h"
 #include "../symbols/elffile.h"
 
-/* Padding needs no row: code that runs into it brings its rule along. */
+/* Marks padding, which gets no row: the rule before it simply goes on. */
 #define STAT_RULE_PADDING UINT32_MAX
 
 struct stat_rules;
 
 /*
- * Takes file, even if it fails. path is where it was mapped from, and leads to
- * its debug file. ENOEXEC: code of a machine that has no rules.
+ * Takes over file, even if it fails. path is where the file was mapped from,
+ * and is used to find its debug file. Fails with ENOEXEC for a machine that has
+ * no rules.
  */
 struct stat_rules *stat_rules_open(struct stat_elf *file, const char *path);
 void stat_rules_close(struct stat_rules *rules);
 
-/* Its e_machine. */
+/* Returns the image's e_machine. */
 uint32_t stat_rules_machine(const struct stat_rules *rules);
 
-/* The rule at an offset in the file. It holds up to *end, which lies above. */
+/*
+ * Returns the rule at an offset in the file, and sets *end to where it stops.
+ */
 uint32_t stat_rules_at(struct stat_rules *rules, uint64_t offset,
 		       uint64_t *end);
 
-/* What the table will say for an offset. */
+/* Returns the rule that the finished table will give for an offset. */
 uint32_t stat_rules_find(struct stat_rules *rules, uint64_t offset);
 
 /* Whether a read or an allocation failed, so that some rules were UNKNOWN. */
@@ -39,10 +46,10 @@ bool stat_rules_are_stale(const struct stat_rules *rules);
 #define STAT_RULES_PARTS 4
 
 /*
- * What an image's rules are made from. Any user can give a file any build id, so
- * that only says where to look: two images have the same rules if all these
- * bytes are equal. Code without CFI is too much to compare, and is taken to be
- * equal only in files of one owner.
+ * Everything that an image's rules are made from. A cached table is used only
+ * if all these bytes are equal, because any user can give a file any build id;
+ * the id only says where in the cache to look. Code without CFI is too large to
+ * compare, and is taken to be equal only in files that have the same owner.
  */
 struct stat_rules_basis {
 	struct stat_identity identity;
@@ -59,18 +66,23 @@ struct stat_rules_basis {
 
 const struct stat_rules_basis *stat_rules_basis(const struct stat_rules *rules);
 
-/* All zero is a table of which nothing is compiled yet. */
+/* A table that is being compiled. It starts as all zero. */
 struct stat_table {
 	struct stat_vector rows; /* struct hwpmc_unwind_row */
 	uint64_t next_offset;
 	bool is_whole;
 };
 
-/* Compiles up to count more rules. E2BIG: past HWPMC_UNWIND_ROWS_MAX. */
+/*
+ * Compiles up to count more rules. Fails with E2BIG past HWPMC_UNWIND_ROWS_MAX.
+ */
 int stat_table_compile(struct stat_table *table, struct stat_rules *rules,
 		       unsigned int count);
 
-/* The user's cache. EBADMSG: the file is damaged, or from other rules. */
+/*
+ * These keep tables in the disk cache. Loading fails with EBADMSG if the file
+ * is damaged, or was made from other inputs.
+ */
 int stat_table_path(char path[PATH_MAX], const struct stat_rules *rules);
 int stat_table_load(struct stat_table *table, const struct stat_rules *rules);
 int stat_table_save(const struct stat_table *table,

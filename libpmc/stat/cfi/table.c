@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Compiles an image's rules into rows, and keeps those in the user's cache. */
+/*
+ * Compiles an image's rules into a table, and keeps tables in the disk cache.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -13,10 +15,12 @@
 #define ROW_BYTES    sizeof(struct hwpmc_unwind_row)
 #define CACHE_FOLDER "unwind"
 
-/* The number goes up whenever some image would get other rows. */
+/* Raise the digit whenever a change would give some image other rows. */
 #define CACHE_MAGIC "hwpmcUW3"
 
-/* The rules' basis follows it, and then the rows. */
+/*
+ * In a cached file, this header is followed by the rules' inputs and the rows.
+ */
 struct cache_header {
 	char magic[8];
 	uint32_t nr_rows;
@@ -55,13 +59,16 @@ int stat_table_compile(struct stat_table *table, struct stat_rules *rules,
 	return 0;
 }
 
-/* The files of one build id have different names, so that none evicts another. */
+/*
+ * The name also has a checksum of the facts, so that different files with one
+ * build id do not evict each other's tables.
+ */
 int stat_table_path(char path[PATH_MAX], const struct stat_rules *rules)
 {
-	const struct stat_rules_basis *basis = stat_rules_basis(rules);
-	struct stat_identity name = basis->identity;
+	const struct stat_rules_basis *inputs = stat_rules_basis(rules);
+	struct stat_identity name = inputs->identity;
 	uint32_t facts =
-		crc32_z(0, (const void *)&basis->facts, sizeof(basis->facts));
+		crc32_z(0, (const void *)&inputs->facts, sizeof(inputs->facts));
 
 	if (!name.id_bytes) {
 		errno = ENOENT;
@@ -102,7 +109,7 @@ static bool read_equal(int fd, struct iovec expected)
 }
 
 static bool read_rows(struct stat_vector *rows, int fd,
-		      const struct stat_rules_basis *basis)
+		      const struct stat_rules_basis *inputs)
 {
 	struct cache_header header;
 	struct stat status;
@@ -114,10 +121,10 @@ static bool read_rows(struct stat_vector *rows, int fd,
 	    !header.nr_rows || header.nr_rows > HWPMC_UNWIND_ROWS_MAX)
 		return false;
 	bytes = header.nr_rows * ROW_BYTES;
-	if ((uint64_t)status.st_size != sizeof(header) + basis->bytes + bytes)
+	if ((uint64_t)status.st_size != sizeof(header) + inputs->bytes + bytes)
 		return false;
 	for (size_t i = 0; i < STAT_RULES_PARTS; i++)
-		if (!read_equal(fd, basis->parts[i]))
+		if (!read_equal(fd, inputs->parts[i]))
 			return false;
 	return stat_vector_grow(rows, ROW_BYTES, header.nr_rows) &&
 	       read(fd, rows->items, bytes) == (ssize_t)bytes &&
@@ -146,14 +153,14 @@ int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 }
 
 struct contents {
-	const struct stat_rules_basis *basis;
+	const struct stat_rules_basis *inputs;
 	const struct stat_vector *rows;
 };
 
 static int write_contents(int fd, const void *context)
 {
 	const struct contents *contents = context;
-	const struct stat_rules_basis *basis = contents->basis;
+	const struct stat_rules_basis *inputs = contents->inputs;
 	struct cache_header header = { .nr_rows = contents->rows->count,
 				       .rows_crc = crc_of(contents->rows) };
 	ssize_t bytes = contents->rows->count * ROW_BYTES;
@@ -161,8 +168,8 @@ static int write_contents(int fd, const void *context)
 	memcpy(header.magic, CACHE_MAGIC, sizeof(header.magic));
 	errno = ENOSPC;
 	if (write(fd, &header, sizeof(header)) != sizeof(header) ||
-	    writev(fd, basis->parts, STAT_RULES_PARTS) !=
-		    (ssize_t)basis->bytes ||
+	    writev(fd, inputs->parts, STAT_RULES_PARTS) !=
+		    (ssize_t)inputs->bytes ||
 	    write(fd, contents->rows->items, bytes) != bytes)
 		return -1;
 	return 0;

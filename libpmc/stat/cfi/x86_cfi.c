@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Says in one word what a row of x86-64 CFI says, if that can be done. */
+/* Translates a row of x86-64 CFI into a one-word unwind rule, where it can. */
 #include <dwarf.h>
 
 #include "machine.h"
@@ -15,16 +15,15 @@
 
 static uint32_t slot_of(const struct stat_cfi_row *row, int reg)
 {
-	struct stat_place place = row->places[reg];
+	struct stat_cfi_register saved = row->registers[reg];
 
-	if (place.kind == STAT_PLACE_SAME)
+	if (saved.kind == STAT_CFI_SAME)
 		return HWPMC_X86_SLOT_SAME;
-	if (place.kind == STAT_PLACE_AT_REGISTER &&
-	    place.number == HWPMC_X86_RBP)
+	if (saved.kind == STAT_CFI_AT_REGISTER && saved.number == HWPMC_X86_RBP)
 		return HWPMC_X86_SLOT_AT_RBP;
-	if (place.kind == STAT_PLACE_NEAR_CFA && !(place.number % WORD) &&
-	    place.number <= -2 * WORD && place.number >= -SLOT_MAX * WORD)
-		return -place.number / WORD;
+	if (saved.kind == STAT_CFI_NEAR_CFA && !(saved.number % WORD) &&
+	    saved.number <= -2 * WORD && saved.number >= -SLOT_MAX * WORD)
+		return -saved.number / WORD;
 	return HWPMC_X86_SLOT_LOST;
 }
 
@@ -43,7 +42,7 @@ static uint32_t make_rule(uint32_t kind, uint64_t reg, int64_t bytes)
 	return HWPMC_RULE_UNKNOWN;
 }
 
-/* GNU ld's: rsp + 8 + (((rip & 15) >= limit) << 3). */
+/* Matches GNU ld's CFA for a PLT: rsp + 8 + (((rip & 15) >= limit) << 3). */
 static uint32_t plt_rule(const Dwarf_Op *ops, size_t count)
 {
 	static const uint8_t atoms[] = {
@@ -103,7 +102,7 @@ static uint32_t slots_of(const struct stat_cfi_row *row, uint32_t rule)
 
 static uint32_t translate(const struct stat_cfi_row *row)
 {
-	struct stat_place back = row->places[row->return_column];
+	struct stat_cfi_register back = row->registers[row->return_column];
 	uint32_t rule = cfa_rule(row);
 
 	if (row->is_signal)
@@ -111,17 +110,17 @@ static uint32_t translate(const struct stat_cfi_row *row)
 					 UCONTEXT_RSP) ?
 			       HWPMC_X86_RULE_SIGNAL :
 			       HWPMC_RULE_UNKNOWN;
-	if (back.kind == STAT_PLACE_UNDEFINED)
+	if (back.kind == STAT_CFI_UNDEFINED)
 		return HWPMC_RULE_OUTERMOST;
 	/* longjmp's caller has a stack pointer that is not the CFA. */
 	if (rule == HWPMC_RULE_UNKNOWN ||
-	    row->places[HWPMC_X86_RSP].kind != STAT_PLACE_IS_CFA)
+	    row->registers[HWPMC_X86_RSP].kind != STAT_CFI_IS_CFA)
 		return HWPMC_RULE_UNKNOWN;
-	if (back.kind == STAT_PLACE_IN_REGISTER && back.number < NR_REGS &&
+	if (back.kind == STAT_CFI_IN_REGISTER && back.number < NR_REGS &&
 	    is_from_rsp(rule))
 		rule = HWPMC_X86_RULE(HWPMC_X86_RULE_RETURN_IN, back.number,
 				      HWPMC_X86_RULE_OFFSET(rule), 0, 0);
-	else if (back.kind != STAT_PLACE_NEAR_CFA || back.number != -WORD)
+	else if (back.kind != STAT_CFI_NEAR_CFA || back.number != -WORD)
 		return HWPMC_RULE_UNKNOWN;
 	return rule | slots_of(row, rule);
 }
@@ -132,7 +131,10 @@ static bool may_lag(uint32_t rule)
 	       HWPMC_X86_RULE_RBP_SLOT(rule) == HWPMC_X86_SLOT_AT_RBP;
 }
 
-/* A realigned frame ends with "pop %rbp; lea -8(%r10), %rsp". */
+/*
+ * A realigned frame ends with "pop %rbp; lea -8(%r10), %rsp". At the lea, the
+ * CFI still says that rbp is saved.
+ */
 static uint32_t catch_up(uint32_t rule, const uint8_t last[STAT_LAG_BYTES])
 {
 	bool loads_rsp = (last[0] & 0xfe) == 0x48 && last[1] == 0x8d &&
@@ -145,7 +147,7 @@ const struct stat_machine stat_x86_machine = {
 	.id = EM_X86_64,
 	.stack_pointer = HWPMC_X86_RSP,
 	.called = STAT_X86_RULE_CALLED,
-	.stubs = &stat_x86_stubs,
+	.gap_reader = &stat_x86_stubs,
 	.translate = translate,
 	.may_lag = may_lag,
 	.catch_up = catch_up,

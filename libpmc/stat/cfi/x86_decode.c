@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Decodes x86-64 instructions from a table of forms. Any instruction that is
+ * not in the table is reported as unknown.
+ */
 #include "x86_decode.h"
 
 #include <stdbool.h>
@@ -18,12 +22,15 @@ enum {
 
 enum {
 	RM = 1 << 0, /* a ModRM byte, whose reg field extends the opcode */
-	REG = 1 << 1 | RM, /* ... or names a register */
+	REG = 1 << 1 | RM, /* a ModRM byte, whose reg field names a register */
 	IMM8 = 1 << 2,
 	IMM32 = 1 << 3,
 };
 
-/* Opcodes that equal match under mask; those after an escape have it on top. */
+/*
+ * A form covers the opcodes for which (opcode & mask) == match. A two-byte
+ * opcode has its escape in the high byte.
+ */
 static const struct form {
 	uint16_t match;
 	uint16_t mask;
@@ -142,7 +149,7 @@ static bool may_write_rsp(const struct fields *fields, const struct form *form)
 	if ((fields->modrm & 0xc7) == (0xc0 | ENCODED_RSP) &&
 	    !(fields->rex & REX_B))
 		return true;
-	/* In "mov %rsp, ..." it is only read. */
+	/* Opcode 0x89, "mov %rsp, ...", only reads its reg operand. */
 	return (form->operands & REG) == REG && fields->opcode != 0x89 &&
 	       reg_field(fields) == ENCODED_RSP && !(fields->rex & REX_R);
 }
@@ -182,7 +189,10 @@ static void find_effect(struct stat_x86_instruction *instruction,
 
 struct stat_x86_instruction stat_x86_decode(const uint8_t *code, size_t bytes)
 {
-	/* With room to read any instruction first, and check its length after. */
+	/*
+	 * The copy has room for any overrun, so the length is checked only
+	 * once.
+	 */
 	uint8_t copy[3 * INSTRUCTION_BYTES_MAX] = { 0 };
 	struct stat_x86_instruction instruction = { 0 };
 	struct fields fields = { .next = copy };

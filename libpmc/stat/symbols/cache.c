@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The files of the cache, and its copies of images that no path leads to. */
+/*
+ * Reads and writes the files of the disk cache. Above all it holds copies of
+ * images, for when the path in a log does not lead to the file that was mapped.
+ */
 #include "cache.h"
 
 #include <errno.h>
@@ -10,7 +13,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-static int locate(char path[PATH_MAX], enum stat_cache_place place,
+static int locate(char path[PATH_MAX], enum stat_cache_dir dir,
 		  const char *folder, const struct stat_identity *identity)
 {
 	char name[STAT_ID_TEXT_BYTES];
@@ -21,7 +24,7 @@ static int locate(char path[PATH_MAX], enum stat_cache_place place,
 		snprintf(name, sizeof(name), "%" PRIx64 "-%" PRIx64 "-%" PRIx64,
 			 identity->inode, identity->file_bytes,
 			 identity->mtime_ns);
-	return stat_cache_locate(path, place, folder, name);
+	return stat_cache_locate(path, dir, folder, name);
 }
 
 int stat_cache_path(char path[PATH_MAX], const char *folder,
@@ -30,7 +33,10 @@ int stat_cache_path(char path[PATH_MAX], const char *folder,
 	return locate(path, STAT_CACHE_WRITTEN, folder, identity);
 }
 
-/* Of two files with one build id, the larger is the less stripped. */
+/*
+ * Finds the largest copy of an image in any cache. Of two files with one build
+ * id, the larger is the less stripped.
+ */
 static int find_largest(char best[PATH_MAX],
 			const struct stat_identity *identity)
 {
@@ -38,8 +44,8 @@ static int find_largest(char best[PATH_MAX],
 	struct stat status;
 	off_t bytes = 0;
 
-	for (int place = STAT_CACHE_NAMED; place < STAT_CACHE_PLACES; place++) {
-		if (locate(path, place, STAT_CACHE_IMAGES, identity) ||
+	for (int dir = STAT_CACHE_NAMED; dir < STAT_CACHE_NR_DIRS; dir++) {
+		if (locate(path, dir, STAT_CACHE_IMAGES, identity) ||
 		    stat(path, &status) || status.st_size <= bytes)
 			continue;
 		bytes = status.st_size;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the parts of the cache share. elffile.h has the calls for its users. */
+/*
+ * The inside of the disk cache, and the calls that save images in it. elffile.h
+ * has the calls that only open or write a file there.
+ */
 #ifndef STAT_CACHE_H
 #define STAT_CACHE_H
 
@@ -7,27 +10,35 @@
 
 #define STAT_CACHE_IMAGES "images"
 
-/* Where a cache may be. */
-enum stat_cache_place {
-	STAT_CACHE_WRITTEN, /* the one of the others that this process fills */
-	STAT_CACHE_NAMED, /* by the environment, whoever owns it */
+/* The folders in which a cache may be. */
+enum stat_cache_dir {
+	/*
+	 * STAT_CACHE_OWN or STAT_CACHE_SUDO, whichever this process writes to
+	 */
+	STAT_CACHE_WRITTEN,
+	/* the one that XDG_CACHE_HOME or HOME names, whoever owns it */
+	STAT_CACHE_NAMED,
+	/* the same, except that root never takes another user's folder */
 	STAT_CACHE_OWN,
-	STAT_CACHE_SUDO, /* root fills it for the user who called sudo */
-	STAT_CACHE_PLACES,
+	STAT_CACHE_SUDO, /* the one that root fills for the user who ran sudo */
+	STAT_CACHE_NR_DIRS,
 };
 
-/* cache_place.c. The path of a file in a folder of that cache. */
-int stat_cache_locate(char path[PATH_MAX], enum stat_cache_place place,
+/* Sets path to folder/name within one of the caches. */
+int stat_cache_locate(char path[PATH_MAX], enum stat_cache_dir dir,
 		      const char *folder, const char *name);
-/* Creates a file, and its folders, from a template as mkstemp() takes. */
+/* Creates a file and its folders, from a template such as mkstemp() takes. */
 int stat_cache_create(char *template);
 /* Whether debuginfod's client would keep out of other users' folders. */
 bool stat_cache_suits_debuginfod(void);
 
-/* cache_limit.c. The most that the folder of images may hold. */
+/* Returns the most that the folder of images may hold. */
 uint64_t stat_cache_limit_bytes(void);
+/* Whether HWPMC_CACHE_MB is a number or unset. If not, the default applies. */
 bool stat_cache_limit_is_valid(void);
-/* Keeps the folder of a file that has just been written within its limit. */
+/*
+ * Brings the folder back within its limit, after the file at path was written.
+ */
 void stat_cache_trim(const char *path);
 
 /* Part of an open file. */
@@ -37,16 +48,21 @@ struct stat_extent {
 	off_t bytes;
 };
 
-/* cache.c. Writes an extent at the position of another file. */
+/* Copies a struct stat_extent to the current position of the file to. */
 int stat_extent_copy(int to, const void *extent);
 
-/* Whether there is a copy of at least this size; with use, it counts as used. */
+/*
+ * Whether the cache has a copy of at least this size. If use is set, the copy
+ * is also marked as used.
+ */
 bool stat_cache_has(const struct stat_identity *identity, off_t bytes,
 		    bool use);
-/* EFBIG: the image alone is over the limit. */
+/*
+ * Saves a copy of an image. Fails with EFBIG if that alone is over the limit.
+ */
 int stat_cache_save(const struct stat_extent *image,
 		    const struct stat_identity *identity);
-/* A file without a name, on the filesystem of the images. */
+/* Creates an unnamed file on the filesystem that holds the cached images. */
 int stat_cache_scratch(void);
 
 #endif /* STAT_CACHE_H */

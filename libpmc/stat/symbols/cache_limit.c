@@ -3,10 +3,11 @@
  * Keeps each folder of the cache within its limit, by deleting the files that
  * were used longest ago. A file's last use is its time of access.
  *
- * Listing the folder at each write would make a long recording quadratic. So a
- * listing leaves a sixteenth of the limit free, and the thread writes that much
- * before it lists the folder again. Recordings that run side by side can
- * therefore pass the limit by a sixteenth each, until the next listing.
+ * Listing the folder at each write would make a long recording quadratic. So
+ * each listing deletes enough to leave a sixteenth of the limit free, and the
+ * thread writes that much before it lists the folder again. Recordings that run
+ * side by side can therefore pass the limit by a sixteenth each, until the next
+ * listing.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -67,8 +68,10 @@ static uint64_t charge(const struct stat *status)
 	return MAX(status->st_size, LEAST_BYTES);
 }
 
-/* Lists the files but one, and returns what all of them are charged. */
-static uint64_t list_files(DIR *folder, const char *spared,
+/*
+ * Lists every file but the one named keep, and returns the charge for them all.
+ */
+static uint64_t list_files(DIR *folder, const char *keep,
 			   struct stat_vector *files)
 {
 	const struct dirent *entry;
@@ -83,7 +86,7 @@ static uint64_t list_files(DIR *folder, const char *spared,
 		    !S_ISREG(status.st_mode))
 			continue;
 		total += charge(&status);
-		if (!strcmp(entry->d_name, spared))
+		if (!strcmp(entry->d_name, keep))
 			continue;
 		file = stat_vector_grow(files, sizeof(*file), 1);
 		if (!file)
@@ -103,8 +106,11 @@ static int by_last_use(const void *left, const void *right)
 	return STAT_ORDER(a->used_ns, b->used_ns);
 }
 
-/* Returns what the files that stay are charged. */
-static uint64_t shrink(const char *path, const char *spared, uint64_t goal)
+/*
+ * Deletes the oldest files until goal is met, and returns the charge that
+ * remains.
+ */
+static uint64_t shrink(const char *path, const char *keep, uint64_t goal)
 {
 	struct stat_vector files = { 0 };
 	DIR *folder = opendir(path);
@@ -112,7 +118,7 @@ static uint64_t shrink(const char *path, const char *spared, uint64_t goal)
 
 	if (!folder)
 		return goal;
-	total = list_files(folder, spared, &files);
+	total = list_files(folder, keep, &files);
 	stat_vector_sort(&files, sizeof(struct cached), by_last_use);
 	STAT_FOR_EACH(struct cached, file, &files) {
 		if (total > goal && file->name) {
@@ -128,7 +134,10 @@ static uint64_t shrink(const char *path, const char *spared, uint64_t goal)
 
 void stat_cache_trim(const char *path)
 {
-	/* What may be written before the next listing: of tables, of images. */
+	/*
+	 * How much may be written before the next listing, indexed by
+	 * of_images.
+	 */
 	static __thread uint64_t room_bytes[2];
 	uint64_t limit = stat_cache_limit_bytes(), slack, total;
 	const char *name = basename(path);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Source lines and inlined functions. A compilation unit is indexed when an
- * address first falls in it, so the cost follows the code that was sampled.
+ * Finds source lines and inlined functions through libdw. A compilation unit is
+ * indexed when an address first falls in it, so the cost follows the amount of
+ * code that was sampled.
  */
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -11,7 +12,9 @@
 
 #include "image.h"
 
-/* Of scopes, and so of inlining. Deeper ones are not looked at. */
+/*
+ * Scopes, and so inlined calls, that are nested deeper than this are ignored.
+ */
 #define MAX_DEPTH 256
 
 struct scope {
@@ -22,8 +25,8 @@ struct scope {
 
 struct unit {
 	bool indexed;
-	uint64_t
-		discarded_end; /* below it, lines may be a discarded function's */
+	/* Below this address, a line may belong to a discarded function. */
+	uint64_t discarded_end;
 	struct stat_vector functions; /* struct scope, sorted */
 	Dwarf_Off key;
 };
@@ -89,7 +92,11 @@ static bool find_scope(Dwarf *dwarf, const struct stat_vector *scopes,
 	return scope && dwarf_offdie(dwarf, scope->die, die);
 }
 
-/* Several units may describe one copy of a template. The first one made it. */
+/*
+ * Sorts the scopes, and trims those that overlap. Several units may describe
+ * the same copy of a template; the linker kept the first unit's, so that one
+ * wins.
+ */
 static void sort_scopes(struct stat_vector *scopes)
 {
 	struct scope *all = scopes->items;
@@ -151,7 +158,10 @@ static bool is_unused(const char *name)
 	return false;
 }
 
-/* libdw reads and unpacks every section that it knows, unless that is empty. */
+/*
+ * libdw reads and decompresses every section that it knows, unless that has no
+ * contents. So mark the sections that are not needed as SHT_NOBITS.
+ */
 static void hide_unused_sections(Elf *elf)
 {
 	Elf_Scn *section = NULL;
@@ -169,19 +179,25 @@ static void hide_unused_sections(Elf *elf)
 	}
 }
 
-/* A mapping would give SIGBUS, or other bytes, once the file was rewritten. */
+/*
+ * Has libdw read the whole of a file's DWARF. A mapping would give SIGBUS, or
+ * other bytes, once the file was rewritten.
+ */
 static bool begin(struct stat_image *image, struct source *source)
 {
-	bool is_sound;
+	bool is_unchanged;
 
 	hide_unused_sections(source->file.elf);
 	source->dwarf = dwarf_begin_elf(source->file.elf, DWARF_C_READ, NULL);
-	is_sound = stat_image_watch(image, &source->file);
+	is_unchanged = stat_image_watch(image, &source->file);
 	stat_elf_detach(&source->file);
-	return source->dwarf && is_sound;
+	return source->dwarf && is_unchanged;
 }
 
-/* Left to itself, libdw would open whatever path the file gives. */
+/*
+ * Finds the file that dwz split off, if there is one. Left to itself, libdw
+ * would open whatever path the untrusted file gives.
+ */
 static bool attach_shared(struct stat_image *image, struct stat_dwarf *debug)
 {
 	struct stat_identity identity;
@@ -212,7 +228,7 @@ static int load(struct stat_image *image)
 	image->dwarf = debug;
 	if (!debug)
 		return -1;
-	stat_image_announce(image);
+	stat_image_report_progress(image);
 	if (stat_find_image(image, &file))
 		return 0;
 	if (stat_elf_section(file.elf, ".debug_info", NULL)) {
@@ -233,7 +249,7 @@ static int load(struct stat_image *image)
 	return 0;
 }
 
-/* Fills calls with those inlined at address, the outermost first. */
+/* Fills calls with the calls inlined at address, the outermost first. */
 static size_t find_calls(Dwarf_Die scope, uint64_t address,
 			 Dwarf_Die calls[MAX_DEPTH])
 {
@@ -281,7 +297,10 @@ static const char *symbol_of(Dwarf_Die *call)
 	return NULL;
 }
 
-/* libdw joins them for the files that lie in the directory itself. */
+/*
+ * Whether file already starts with directory. libdw adds the directory itself
+ * to the names of the files that lie directly in it.
+ */
 static bool is_joined(const char *directory, const char *file)
 {
 	size_t length = strlen(directory);
@@ -290,8 +309,8 @@ static bool is_joined(const char *directory, const char *file)
 	       (!strncmp(file, directory, length) && file[length] == '/');
 }
 
-static int set_place(struct stat_image *image, struct pmcstat_frame *frame,
-		     Dwarf_Die *unit, const char *file, uint32_t line)
+static int set_line(struct stat_image *image, struct pmcstat_frame *frame,
+		    Dwarf_Die *unit, const char *file, uint32_t line)
 {
 	const char *directory = string_of(unit, DW_AT_comp_dir);
 	char path[PATH_MAX];
@@ -307,8 +326,8 @@ static int set_place(struct stat_image *image, struct pmcstat_frame *frame,
 	return frame->file ? 0 : -1;
 }
 
-static int set_call_place(struct stat_image *image, struct pmcstat_frame *frame,
-			  Dwarf_Die *unit, Dwarf_Die *call)
+static int set_call_line(struct stat_image *image, struct pmcstat_frame *frame,
+			 Dwarf_Die *unit, Dwarf_Die *call)
 {
 	Dwarf_Word index, line = 0;
 	Dwarf_Attribute attribute;
@@ -320,7 +339,7 @@ static int set_call_place(struct stat_image *image, struct pmcstat_frame *frame,
 			     &index) &&
 	    !dwarf_getsrcfiles(unit, &files, NULL))
 		file = dwarf_filesrc(files, index, NULL, NULL);
-	return set_place(image, frame, unit, file, line);
+	return set_line(image, frame, unit, file, line);
 }
 
 static int add_frame(struct stat_vector *frames,
@@ -351,7 +370,9 @@ static const struct unit *unit_get(struct stat_dwarf *debug, Dwarf_Die *die)
 	return unit;
 }
 
-/* Adds the inlined frames, and leaves in frame the place of the outermost. */
+/*
+ * Adds the inlined frames, and leaves in frame the line of the outermost call.
+ */
 static int add_inlined(struct stat_image *image, const struct unit *unit,
 		       Dwarf_Die *unit_die, uint64_t address,
 		       struct pmcstat_frame *frame, struct stat_vector *frames)
@@ -369,7 +390,7 @@ static int add_inlined(struct stat_image *image, const struct unit *unit,
 		if ((symbol && add_frame(frames, frame,
 					 stat_function_get(image, symbol, 0, 0,
 							   flags))) ||
-		    set_call_place(image, frame, unit_die, &calls[i]))
+		    set_call_line(image, frame, unit_die, &calls[i]))
 			return -1;
 	}
 	return 0;
@@ -395,8 +416,8 @@ int stat_dwarf_expand(struct stat_image *image, uint64_t address,
 		if (address >= unit->discarded_end)
 			line = dwarf_getsrc_die(&die, address);
 		dwarf_lineno(line, &number);
-		if (set_place(image, &frame, &die,
-			      dwarf_linesrc(line, NULL, NULL), number) ||
+		if (set_line(image, &frame, &die,
+			     dwarf_linesrc(line, NULL, NULL), number) ||
 		    add_inlined(image, unit, &die, address, &frame, frames))
 			return -1;
 	}

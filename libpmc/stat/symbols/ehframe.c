@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Stripping leaves .eh_frame, which still tells where each function starts and
- * ends. That keeps the samples of a function without a name together.
+ * Reads the entries of .eh_frame and .debug_frame, for the unwinder and for the
+ * symbol table. A stripped image keeps .eh_frame, which still says where each
+ * function starts and ends; that keeps an unnamed function's samples together.
  */
 #include "ehframe.h"
 
@@ -71,7 +72,9 @@ static struct pmc_cursor cursor_at(const struct stat_cfi_section *section,
 	return in;
 }
 
-/* Of an entry, after its length field. Zero is a terminator's. */
+/*
+ * Returns the length of an entry after its length field, or 0 for a terminator.
+ */
 static uint64_t length_at(const struct stat_cfi_section *section,
 			  uint64_t offset)
 {
@@ -81,7 +84,7 @@ static uint64_t length_at(const struct stat_cfi_section *section,
 	return length == UINT32_MAX ? pmc_cursor_fixed(&in, 8) : length;
 }
 
-/* How its entries give their start and length. */
+/* Returns the encoding in which a CIE's FDEs give their start and length. */
 static uint8_t encoding_of(const struct stat_cfi_section *section,
 			   const Dwarf_CIE *cie)
 {
@@ -172,7 +175,10 @@ static int set_section(struct stat_cfi_section *section, Elf *elf,
 	return 0;
 }
 
-/* The bytes from an address to the end of its segment, but at most so many. */
+/*
+ * Reads up to that many bytes at an address, but not past the end of its
+ * segment.
+ */
 static int read_loaded(struct stat_cfi_section *section, Elf *elf,
 		       uint64_t address, uint64_t bytes)
 {
@@ -194,7 +200,10 @@ static int read_loaded(struct stat_cfi_section *section, Elf *elf,
 	return -1;
 }
 
-/* .eh_frame_hdr has a version, three encodings, and the address of .eh_frame. */
+/*
+ * Finds .eh_frame without section headers, through .eh_frame_hdr. That has a
+ * version, three encodings, and then the address of .eh_frame.
+ */
 static int read_by_segment(struct stat_cfi_section *section, Elf *elf)
 {
 	struct stat_cfi_section index = { 0 };

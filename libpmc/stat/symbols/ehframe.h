@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The entries of .eh_frame and .debug_frame. */
+/*
+ * The entries of .eh_frame and .debug_frame, which hold call frame information
+ * (CFI). An FDE describes one function, and a CIE holds what several FDEs
+ * share.
+ */
 #ifndef STAT_EHFRAME_H
 #define STAT_EHFRAME_H
 
@@ -8,13 +12,13 @@
 #include "../../cursor.h"
 #include "elffile.h"
 
-/* Its bytes are in the ELF file's memory. All zero is empty. */
+/* One of those sections. Its bytes belong to libelf. All zero means empty. */
 struct stat_cfi_section {
 	Elf_Data data;
 	uint64_t address;
 	const unsigned char *ident;
 	bool is_eh;
-	bool is_unbounded; /* no section header tells where it ends */
+	bool is_unbounded; /* No section header says where it ends. */
 };
 
 /* A function's entry. */
@@ -28,7 +32,7 @@ struct stat_fde {
 	struct pmc_cursor instructions;
 };
 
-/* Both fail if the file has the section, but it cannot be read. */
+/* A missing section is left empty. One that cannot be read is a failure. */
 int stat_eh_frame_read(struct stat_cfi_section *section, Elf *elf);
 int stat_debug_frame_read(struct stat_cfi_section *section,
 			  const struct stat_elf *file);

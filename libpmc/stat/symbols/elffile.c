@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Opens and identifies ELF files, without trusting their paths or contents. */
 #include "elffile.h"
 
 #include <elfutils/libdwelf.h>
@@ -77,7 +78,10 @@ bool stat_path_may_hold_jit(const char *path)
 	return path[0] != '/' && strcmp(path, STAT_VDSO_PATH) != 0;
 }
 
-/* Merely opening a FIFO blocks, and opening a device may set it going. */
+/*
+ * The type is checked before the real open, because opening a FIFO blocks and
+ * opening a device may have side effects.
+ */
 int stat_reopen_regular(int path_fd)
 {
 	struct stat status;
@@ -86,7 +90,7 @@ int stat_reopen_regular(int path_fd)
 
 	if (path_fd < 0)
 		return -1;
-	/* Files of procfs and tracefs, which may block too, have no size. */
+	/* Files in procfs and tracefs may block too. Their size is 0. */
 	if (!fstat(path_fd, &status) && S_ISREG(status.st_mode) &&
 	    status.st_size) {
 		snprintf(link, sizeof(link), "/proc/self/fd/%d", path_fd);
@@ -105,9 +109,10 @@ struct stat_version stat_version_of(const struct stat *status)
 }
 
 /*
- * libelf keeps a copy of each part that is read, and the search for a build id
- * reads every note. Thousands of headers for the same bytes would make gigabytes
- * of a small file.
+ * Whether the headers claim far more bytes than the file has. libelf keeps a
+ * copy of each part that is read, and the search for a build id reads every
+ * note. Thousands of headers for the same bytes would turn a small file into
+ * gigabytes.
  */
 static bool has_overlapping_parts(Elf *elf, uint64_t file_bytes)
 {
@@ -177,7 +182,7 @@ int stat_elf_open_vdso(struct stat_elf *file)
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
-	/* The section headers come last. A short copy fails to parse. */
+	/* The section headers end the image. A short copy fails to parse. */
 	if (fd >= 0 &&
 	    write(fd, header,
 		  header->e_shoff + header->e_shnum * sizeof(ElfW(Shdr))) < 0) {

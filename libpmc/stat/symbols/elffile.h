@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* ELF files whose paths and contents are untrusted, and the cache of them. */
+/*
+ * ELF files whose paths and contents are untrusted, and the disk cache of them.
+ */
 #ifndef STAT_ELFFILE_H
 #define STAT_ELFFILE_H
 
@@ -12,7 +14,9 @@
 
 #define STAT_VDSO_PATH "[vdso]"
 
-/* What tells one file from another: a build id, or else the other fields. */
+/*
+ * Identifies an image: by its build id, or if it has none by the other fields.
+ */
 struct stat_identity {
 	uint64_t inode;
 	uint64_t file_bytes;
@@ -29,13 +33,13 @@ char *stat_identity_text(const struct stat_identity *identity,
 			 char text[STAT_ID_TEXT_BYTES]);
 uint64_t stat_mtime_ns(const struct stat *status);
 
-/* Whether the path in a MAP record leads to the very file that was mapped. */
+/* Whether the path in a MAP record still leads to the file that was mapped. */
 bool stat_map_is_at_path(const struct hwpmc_record_map *map);
 
-/* Anonymous memory, also under the names that it has when it is shared. */
+/* Whether a mapping is anonymous memory, which has a path if it is shared. */
 bool stat_path_may_hold_jit(const char *path);
 
-/* What changes when a file is rewritten or replaced. */
+/* The attributes that change when a file is rewritten or replaced. */
 struct stat_version {
 	uint64_t inode;
 	uint64_t bytes;
@@ -44,7 +48,7 @@ struct stat_version {
 
 struct stat_version stat_version_of(const struct stat *status);
 
-/* All zero is closed. */
+/* An open ELF file. One that is all zero is closed. */
 struct stat_elf {
 	Elf *elf;
 	int fd;
@@ -57,42 +61,55 @@ typedef int stat_image_source_fn(void *context,
 				 const struct stat_identity *identity,
 				 struct stat_elf *file);
 
-/* Opens for reading what an O_PATH descriptor names, if a regular file. */
+/*
+ * Takes an O_PATH descriptor, or -1, and closes it. Returns a descriptor for
+ * reading if that was a regular file and not empty, or else -1.
+ */
 int stat_reopen_regular(int path_fd);
 
 /*
- * These read the file rather than map it, since it may be rewritten meanwhile.
- * ENOEXEC: not a regular ELF file. Adopting takes fd, even -1, and even if it
- * fails.
+ * These open a file for libelf to read and not to map, since it may be
+ * rewritten meanwhile. They fail with ENOEXEC unless it is a regular ELF file.
+ * stat_elf_adopt() takes over fd even if it fails, and fd may be -1.
  */
 int stat_elf_adopt(struct stat_elf *file, int fd);
 __attribute__((format(printf, 2, 3))) int stat_elf_open(struct stat_elf *file,
 							const char *format,
 							...);
-/* This process's vDSO. */
+/* Opens a copy of this process's vDSO. */
 int stat_elf_open_vdso(struct stat_elf *file);
-/* Gives back the descriptor; what has been read stays valid. */
+/* Closes the descriptor. What libelf has already read stays valid. */
 void stat_elf_detach(struct stat_elf *file);
 void stat_elf_close(struct stat_elf *file);
 
-/* Whether it has been written to since it was opened. Ask before detaching. */
+/* Whether the file was written to after it was opened. Ask before detaching. */
 bool stat_elf_has_changed(const struct stat_elf *file);
-/* Likewise; but with the same size and build id, it has merely been touched. */
+/*
+ * As stat_elf_has_changed(), except that a file with the same size and build id
+ * as before counts as merely touched.
+ */
 bool stat_elf_is_rewritten(const struct stat_elf *file);
 
-/* id_bytes is 0 if it has none. */
+/* Returns the file's build id. id_bytes is 0 if it has none. */
 struct stat_identity stat_elf_build_id(const struct stat_elf *file);
 bool stat_elf_matches(const struct stat_elf *file,
 		      const struct stat_identity *identity);
 
-/* The first section with this name and with contents. header may be NULL. */
+/*
+ * Returns the first section with this name and with contents. header may be
+ * NULL.
+ */
 Elf_Scn *stat_elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 
+/*
+ * Sets path to the file for identity, in a folder of the cache that is written.
+ */
 int stat_cache_path(char path[PATH_MAX], const char *folder,
 		    const struct stat_identity *identity);
-/* The file appears whole, or not at all. */
+/* Writes a file of the cache through fill. It appears whole, or not at all. */
 int stat_cache_write(char *path, int (*fill)(int fd, const void *context),
 		     const void *context);
+/* Opens the cached copy of an image, or returns -1. */
 int stat_cache_open(struct stat_elf *file,
 		    const struct stat_identity *identity);
 /* Marks a file of the cache as used, so that others are dropped before it. */

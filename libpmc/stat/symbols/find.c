@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Where images and their debug files are looked for. Each find is verified. */
+/*
+ * Searches for images and their debug files: by path, in the disk cache, by
+ * build id and through debuginfod. Every candidate is checked against the
+ * identity or the CRC that is wanted.
+ */
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <elfutils/libdwelf.h>
@@ -17,7 +21,7 @@
 struct search {
 	const char *root;
 	struct stat_identity identity;
-	const char *section; /* that it must have, if any */
+	const char *section; /* a section that the file must have, or NULL */
 	bool is_offline;
 	bool by_crc;
 	uint32_t crc;
@@ -36,7 +40,10 @@ static bool has_crc(int fd, uint32_t wanted)
 	return !bytes && crc == wanted;
 }
 
-/* Judges the outcome of opening a candidate, and closes a wrong one. */
+/*
+ * Whether a candidate is the wanted file; opened is the result of opening it. A
+ * wrong file is closed.
+ */
 static bool is_wanted(const struct search *search, int opened)
 {
 	struct stat_elf *file = search->file;
@@ -80,7 +87,9 @@ static bool try_build_id_folders(const struct search *search,
 		   suffix);
 }
 
-/* The client brings in a whole HTTP stack, so it is loaded only when asked. */
+/*
+ * libdebuginfod brings in a whole HTTP stack, so it is loaded only when needed.
+ */
 static bool try_debuginfod(const struct search *search, const char *call)
 {
 	const char *urls = secure_getenv(DEBUGINFOD_URLS_ENV_VAR);
@@ -155,7 +164,10 @@ int stat_find_image(const struct stat_image *image, struct stat_elf *file)
 				 .file = file };
 	int error;
 
-	/* A container's file can agree with the host's in size and time. */
+	/*
+	 * Without a build id the cache comes first, because the host's file at
+	 * the same path can match a container's in size and time.
+	 */
 	if (identity->file_bytes && !stat_cache_open(file, identity))
 		return 0;
 	if (try_path(&search, image))

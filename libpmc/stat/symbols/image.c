@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Keeps one object for each image and each function, and reads an image's
+ * layout from its ELF headers.
+ */
 #include "image.h"
 
 #include <errno.h>
@@ -170,7 +174,7 @@ bool stat_image_address(const struct stat_image *image, uint64_t position,
 	return false;
 }
 
-void stat_image_announce(const struct stat_image *image)
+void stat_image_report_progress(const struct stat_image *image)
 {
 	const struct stat_catalog *catalog = image->catalog;
 

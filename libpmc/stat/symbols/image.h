@@ -9,22 +9,29 @@
 #include "../base/text.h"
 #include "elffile.h"
 
+/*
+ * The images and functions of one profile, and how their files are looked for.
+ */
 struct stat_catalog {
-	const char *root; /* "" for none */
-	bool is_offline; /* no server is asked for files */
-	bool from_freebsd; /* the paths are those of a FreeBSD machine */
+	const char *root; /* the prefix of the images' paths, or "" */
+	bool is_offline; /* Do not ask debuginfod for files. */
+	bool from_freebsd; /* The paths are those of a FreeBSD machine. */
 	void (*progress)(void *context, const char *path);
 	void *context;
 	struct stat_set strings;
 	struct stat_set images;
 	struct stat_set functions;
-	struct stat_set files; /* those that were read; see watch.c */
+	struct stat_set files; /* the files that were read; see watch.c */
 };
 
+/*
+ * The kind says what a position in the image is. An image without a file uses
+ * run-time addresses.
+ */
 enum stat_image_kind {
-	STAT_IMAGE_FILE, /* addresses in it are file offsets */
-	STAT_IMAGE_LINKED, /* a file from FreeBSD's logs: link-time addresses */
-	STAT_IMAGE_KERNEL, /* no file: run-time addresses, here and below */
+	STAT_IMAGE_FILE, /* Positions are file offsets. */
+	STAT_IMAGE_LINKED, /* from FreeBSD's logs, with link-time addresses */
+	STAT_IMAGE_KERNEL,
 	STAT_IMAGE_ANONYMOUS,
 	STAT_IMAGE_UNMAPPED,
 };
@@ -42,10 +49,10 @@ struct stat_segment {
 	uint64_t address;
 };
 
-/* What the program headers say. */
+/* Where an image's code lies, by its ELF headers. */
 struct stat_layout {
 	struct stat_vector segments; /* the executable ones */
-	uint64_t text_base; /* the first one's address, aligned down */
+	uint64_t text_base; /* the first segment's address, aligned down */
 	uint64_t text_start; /* the span of the executable sections */
 	uint64_t text_end;
 	uint64_t entry;
@@ -69,7 +76,10 @@ struct stat_image {
 	} key;
 };
 
-/* identity may be NULL. No file is touched until it is needed. */
+/*
+ * Returns the catalog's image, adding it if it is new, or NULL if memory ran
+ * out. identity may be NULL. No file is opened until it is needed.
+ */
 struct stat_image *stat_image_get(struct stat_catalog *catalog,
 				  enum stat_image_kind kind, const char *path,
 				  const struct stat_identity *identity);
@@ -86,22 +96,32 @@ static inline bool stat_image_is_file(const struct stat_image *image)
 	return image->key.kind <= STAT_IMAGE_LINKED;
 }
 
-/* Looks for the file, once, and sets state and layout. -1: out of memory. */
+/*
+ * Looks for the image's file, only once, and sets state and layout. Returns -1
+ * only if memory ran out.
+ */
 int stat_image_load(struct stat_image *image);
 /* Turns a position in a loaded image into a link-time address. */
 bool stat_image_address(const struct stat_image *image, uint64_t position,
 			uint64_t *address);
-void stat_image_announce(const struct stat_image *image);
+/* Tells the user's progress callback that the image is about to be read. */
+void stat_image_report_progress(const struct stat_image *image);
 
-/* symbol is "" for a function without a name. */
+/*
+ * Returns the catalog's function, adding it if it is new, or NULL if memory ran
+ * out. symbol is "" for a function without a name.
+ */
 const struct pmcstat_function *stat_function_get(struct stat_image *image,
 						 const char *symbol,
 						 uint64_t start, uint64_t end,
 						 uint32_t flags);
 
-/* find.c. Opens the very file that was mapped. ESTALE: it was replaced. */
+/*
+ * Opens the file that was mapped, or a copy of it. Fails with ESTALE if another
+ * file has taken its path.
+ */
 int stat_find_image(const struct stat_image *image, struct stat_elf *file);
-/* Opens a separate debug file for it that has this section. */
+/* Opens a separate debug file that belongs to file and has this section. */
 int stat_find_debug(const struct stat_image *image, const struct stat_elf *file,
 		    const char *section, struct stat_elf *debug);
 /* Opens the file that dwz split from debug. */
@@ -111,24 +131,29 @@ int stat_find_shared_debug(const struct stat_image *image,
 			   struct stat_elf *shared);
 
 /*
- * watch.c. Call it after reading from a file, and before detaching that. False:
- * the file has changed since it was first opened, and what was read is not to be used.
+ * Call this after reading from a file, and before detaching it. It returns
+ * false if the file has changed since it was first opened; then discard what
+ * was read.
  */
 bool stat_image_watch(const struct stat_image *image,
 		      const struct stat_elf *file);
-/* Tells of the files that have changed since they were first read. */
+/* Warns of the files that have changed since they were first read. */
 void stat_catalog_limits(const struct stat_catalog *catalog,
-			 const struct stat_teller *teller);
+			 const struct stat_teller *sink);
 
-/* symbols.c. *function is NULL if none is known to hold the address. */
+/*
+ * Sets *function to the one that holds a link-time address, or to NULL if none
+ * is known. Returns -1 if memory ran out.
+ */
 int stat_symbols_find(struct stat_image *image, uint64_t address,
 		      const struct pmcstat_function **function);
+/* Whether the symbols came from a .symtab, and not just from .dynsym. */
 bool stat_symbols_are_full(const struct stat_symbols *symbols);
 void stat_symbols_free(struct stat_symbols *symbols);
 
 /*
- * dwarf.c. Adds to frames one for each function inlined at address, the
- * innermost first, and then a copy of outer; each with its file and line.
+ * Adds a frame for each function that is inlined at address, the innermost
+ * first, and then a copy of outer. Each frame gets its source file and line.
  */
 int stat_dwarf_expand(struct stat_image *image, uint64_t address,
 		      const struct pmcstat_frame *outer,

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Names for x86-64 and arm64 code that only jumps elsewhere. Linkers lay out their
- * PLTs differently, so each stub is decoded to find the slot that it jumps through.
+ * Names x86-64 and arm64 code that only jumps elsewhere. Linkers lay out their
+ * PLTs differently, so each stub is decoded to find the GOT slot that it jumps
+ * through.
+ *
+ * The decoders in cfi/ would not help here: they give an instruction's effect
+ * on the stack, and not the address of its operand.
  */
 #include <endian.h>
 #include <stdlib.h>
@@ -23,7 +27,7 @@
 #define A64_BR_X17     0xd61f0220
 #define A64_STUB_WORDS 6
 
-/* A place in a section's code. */
+/* A position in a section's code. */
 struct code {
 	const Elf_Data *data;
 	uint64_t base;
@@ -63,7 +67,9 @@ static bool skip(struct code *code, const char *opcode, size_t operand_bytes)
 	return true;
 }
 
-/* The address in a jump of this kind at the start of a stub; else 0. */
+/*
+ * Returns the address in the jump that starts a stub, or 0 for another opcode.
+ */
 static uint64_t jump_operand(struct code code, const char *opcode)
 {
 	uint32_t distance;
@@ -78,7 +84,7 @@ static uint64_t jump_operand(struct code code, const char *opcode)
 	return code.base + code.at + (int32_t)le32toh(distance);
 }
 
-/* The instruction that many ahead; 0 outside the section. */
+/* Returns the instruction that many words ahead, or 0 outside the section. */
 static uint32_t a64_word(struct code code, int64_t ahead)
 {
 	uint64_t at = code.at + ahead * A64_BYTES;
@@ -89,7 +95,9 @@ static uint32_t a64_word(struct code code, int64_t ahead)
 	return le32toh(word);
 }
 
-/* The slot that "adrp x16, page; ldr x17, [x16, offset]" reads; else 0. */
+/*
+ * Returns the slot that "adrp x16, page; ldr x17, [x16, offset]" reads, or 0.
+ */
 static uint64_t a64_slot(struct code code)
 {
 	uint32_t adrp = a64_word(code, 0), load = a64_word(code, 1);
@@ -102,7 +110,7 @@ static uint64_t a64_slot(struct code code)
 	return (pages << 12) + (uint64_t)(load >> 10 & 0xfff) * 8;
 }
 
-/* Where a function that is one branch leads; else 0. */
+/* Returns the target of a function that is a single branch, or 0. */
 static uint64_t a64_jump_target(struct code code)
 {
 	uint64_t words;
@@ -188,7 +196,7 @@ static struct stat_span x86_stub(struct code code)
 	};
 }
 
-/* It may begin with a landing pad, and authenticate its target. */
+/* An arm64 stub may begin with a BTI, and may authenticate its target. */
 static struct stat_span a64_stub(struct code code)
 {
 	uint64_t here = code.base + code.at;

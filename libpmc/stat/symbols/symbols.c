@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* An image's symbol table. */
+/*
+ * Builds an image's table of functions from its symbols, its .eh_frame and its
+ * PLT, and looks addresses up in it.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,15 +11,15 @@
 #include "../base/text.h"
 #include "spans.h"
 
-/* How many functions may start inside another before the address in it. */
+/* A look-up steps back over at most this many functions nested in another. */
 #define MAX_NESTED 16
 
 struct stat_symbols {
-	struct stat_elf file; /* these two hold the names */
+	struct stat_elf file; /* The spans' names point into file and debug. */
 	struct stat_elf debug;
 	struct stat_vector functions;
 	struct stat_vector stubs;
-	bool full; /* from .symtab */
+	bool full; /* There is a .symtab. */
 };
 
 int stat_spans_add(struct stat_vector *spans, struct stat_span span)
@@ -60,7 +63,10 @@ struct stat_span *stat_spans_find(const struct stat_vector *spans,
 	return NULL;
 }
 
-/* Of aliases, the one that a programmer would have written. */
+/*
+ * Ranks the aliases of an address, so that the name a programmer would write
+ * comes first: one with a size, global, with few underscores, and short.
+ */
 static uint32_t rank_of(const GElf_Sym *symbol, const char *name)
 {
 	uint32_t underscores = MIN(strspn(name, "_"), 3);
@@ -84,7 +90,10 @@ static int add_symbol(struct stat_vector *spans, Elf *elf,
 	if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
 	    !(section.sh_flags & SHF_EXECINSTR))
 		return 0;
-	/* Only a full table shows that nothing else starts after a label. */
+	/*
+	 * A symbol without a size reaches to the next symbol. That is safe only
+	 * in .symtab, since .dynsym may lack the next one.
+	 */
 	if (symbol->st_size || !full)
 		end = stat_range_end(symbol->st_value, MAX(symbol->st_size, 1));
 	else
@@ -124,8 +133,12 @@ static int compare_spans(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-/* Leaves one span at each address, and gives labels their ends. */
-static void settle(struct stat_vector *spans)
+/*
+ * Sorts the spans, keeps the best at each address, and ends each sizeless one
+ * where the next starts. A sizeless or unnamed span inside a named function is
+ * dropped.
+ */
+static void sort_spans(struct stat_vector *spans)
 {
 	struct stat_span *all = spans->items, *last = NULL;
 	uint64_t named_until = 0;
@@ -169,12 +182,12 @@ static int read_symbols(struct stat_image *image, struct stat_symbols *symbols)
 	    add_table(functions, elf, ".dynsym") ||
 	    stat_spans_from_eh_frame(functions, elf))
 		return -1;
-	settle(functions);
+	sort_spans(functions);
 	if (!strcmp(image->key.path, STAT_VDSO_PATH))
 		stat_spans_follow_jumps(functions, elf);
 	if (stat_spans_from_plt(&symbols->stubs, elf, functions))
 		return -1;
-	settle(&symbols->stubs);
+	sort_spans(&symbols->stubs);
 	return 0;
 }
 
@@ -185,7 +198,7 @@ static int load(struct stat_image *image)
 
 	if (!symbols)
 		return -1;
-	stat_image_announce(image);
+	stat_image_report_progress(image);
 	if (!stat_find_image(image, &symbols->file))
 		result = read_symbols(image, symbols);
 	if (!stat_image_watch(image, &symbols->file) ||

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A report opens a file several times: for its layout, its symbols and its lines,
- * and pmcannotate has objdump read it too. If it changes in between, a later
- * reading may find less, or nothing, and only this can say why.
+ * Notices files that change while a report is being made.
+ *
+ * A report opens a file several times: for its layout, its symbols and its
+ * lines, and pmcannotate has objdump read it too. If the file changes in
+ * between, a later read may find less, or nothing, and the user must be told
+ * why.
  */
 #include <string.h>
 
@@ -13,7 +16,8 @@ struct watched_file {
 	bool has_changed;
 	struct stat_version version; /* when it was first read */
 	struct watched_key {
-		const struct stat_image *image; /* that it was read for */
+		/* the image that it was read for */
+		const struct stat_image *image;
 		const char *path; /* among the catalog's strings */
 	} key;
 };
@@ -50,7 +54,7 @@ bool stat_image_watch(const struct stat_image *image,
 }
 
 void stat_catalog_limits(const struct stat_catalog *catalog,
-			 const struct stat_teller *teller)
+			 const struct stat_teller *sink)
 {
 	const struct watched_file *watched;
 	struct stat status;
@@ -59,7 +63,7 @@ void stat_catalog_limits(const struct stat_catalog *catalog,
 		if (watched->has_changed || stat(watched->key.path, &status) ||
 		    !is_version(watched, stat_version_of(&status)))
 			stat_tell(
-				teller, PMCSTAT_LIMIT_IMAGE_REPLACED, 0,
+				sink, PMCSTAT_LIMIT_IMAGE_REPLACED, 0,
 				"make the report again once it is left alone",
 				"%s changed while the report was being made, so names or lines from it may be missing",
 				watched->key.path);

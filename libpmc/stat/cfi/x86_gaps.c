@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Every process runs a little code that has no CFI: PLTs, entry points, _init,
- * crtstuff and the middle of clone. Its rules are read from its instructions.
+ * Reads unwind rules from x86-64 instructions, for the little code without CFI
+ * that every process runs: PLTs, entry points, _init, crtstuff and part of
+ * clone.
  */
 #include <string.h>
 
@@ -18,9 +19,12 @@ enum {
 };
 
 #define DEEPEST_SLOT 14
-#define STUB_BYTES   1024
+#define GAP_BYTES    1024
 
-/* In words: what lies between rsp and the CFA, and where two registers are. */
+/*
+ * How many words below the CFA rsp is, and the slots in which rbp and rbx are
+ * saved.
+ */
 struct frame {
 	int64_t depth;
 	uint32_t rbp;
@@ -28,11 +32,15 @@ struct frame {
 };
 
 struct reader {
-	const struct stat_stub *stub;
+	const struct stat_stub *gap;
 	size_t at;
 	struct frame frame;
-	size_t furthest; /* that a jump leads to */
-	struct frame expected[STUB_BYTES]; /* depth 0: not reached yet */
+	size_t furthest; /* the furthest target of any jump so far */
+	/*
+	 * The frame at each offset. A depth of 0 means that it is not reached
+	 * yet.
+	 */
+	struct frame expected[GAP_BYTES];
 };
 
 static const struct frame called = { .depth = 1 };
@@ -43,17 +51,17 @@ static uint32_t rule_of(struct frame frame)
 			      frame.rbp, frame.rbx);
 }
 
-static struct stat_x86_instruction decode(const struct stat_stub *stub,
+static struct stat_x86_instruction decode(const struct stat_stub *gap,
 					  size_t at)
 {
-	return stat_x86_decode(stub->code + at, stub->bytes - at);
+	return stat_x86_decode(gap->code + at, gap->bytes - at);
 }
 
-static size_t fill(const struct stat_stub *stub, size_t at, size_t bytes,
+static size_t fill(const struct stat_stub *gap, size_t at, size_t bytes,
 		   uint32_t rule)
 {
 	while (bytes--)
-		stub->rules[at++] = rule;
+		gap->rules[at++] = rule;
 	return at;
 }
 
@@ -62,63 +70,66 @@ static bool ends_flow(struct stat_x86_instruction instruction)
 	return instruction.effect >= STAT_X86_JUMP;
 }
 
-static size_t skip_padding(const struct stat_stub *stub, size_t at)
+static size_t skip_padding(const struct stat_stub *gap, size_t at)
 {
-	while (at < stub->bytes) {
-		struct stat_x86_instruction next = decode(stub, at);
+	while (at < gap->bytes) {
+		struct stat_x86_instruction next = decode(gap, at);
 
-		if (!stub->code[at])
+		if (!gap->code[at])
 			next.bytes = 1;
 		else if (next.effect != STAT_X86_NOP &&
 			 next.effect != STAT_X86_TRAP)
 			break;
-		at = fill(stub, at, next.bytes, STAT_RULE_PADDING);
+		at = fill(gap, at, next.bytes, STAT_RULE_PADDING);
 	}
 	return at;
 }
 
-static size_t read_plt(const struct stat_stub *stub)
+static size_t read_plt(const struct stat_stub *gap)
 {
 	struct frame frame = called;
 	size_t at = 0;
 
-	while (at < stub->bytes) {
-		struct stat_x86_instruction next = decode(stub, at);
+	while (at < gap->bytes) {
+		struct stat_x86_instruction next = decode(gap, at);
 
 		if (next.effect == STAT_X86_UNKNOWN)
 			break;
-		/* Only the header pushes the link map, on top of the index. */
+		/*
+		 * Only the PLT's header pushes from memory. It pushes the link
+		 * map, and a stub has already pushed its index.
+		 */
 		if (next.effect == STAT_X86_PUSH_MEMORY)
 			frame.depth = 2;
-		at = fill(stub, at, next.bytes, rule_of(frame));
+		at = fill(gap, at, next.bytes, rule_of(frame));
 		if (next.effect == STAT_X86_PUSH ||
 		    next.effect == STAT_X86_PUSH_MEMORY)
 			frame.depth++;
 		if (ends_flow(next)) {
 			frame = called;
-			at = skip_padding(stub, at);
+			at = skip_padding(gap, at);
 		}
 	}
 	return at;
 }
 
-static size_t read_entry(const struct stat_stub *stub)
+static size_t read_entry(const struct stat_stub *gap)
 {
-	size_t at = 0, end = stub->bytes, furthest = 0;
+	size_t at = 0, end = gap->bytes, furthest = 0;
 	int64_t eax = 0;
 
 	while (at < end) {
-		struct stat_x86_instruction next = decode(stub, at);
+		struct stat_x86_instruction next = decode(gap, at);
 		size_t target = at + next.bytes + next.value;
 		bool exits = next.effect == STAT_X86_SYSCALL &&
 			     (eax == NR_EXIT || eax == NR_EXIT_GROUP);
 
 		if (next.effect == STAT_X86_UNKNOWN)
 			break;
-		at = fill(stub, at, next.bytes, HWPMC_RULE_OUTERMOST);
+		at = fill(gap, at, next.bytes, HWPMC_RULE_OUTERMOST);
 		if (next.effect == STAT_X86_SET_EAX)
 			eax = next.value;
-		/* What it calls is another function. */
+		/* The target of a call is another function, so stop there. */
 		if (next.effect == STAT_X86_CALL && target > at && target < end)
 			end = target;
 		if (next.effect == STAT_X86_BRANCH && target > furthest &&
@@ -130,12 +141,16 @@ static size_t read_entry(const struct stat_stub *stub)
 	return at;
 }
 
-/* Every way to an instruction must bring the same frame. */
+/*
+ * Notes that control reaches at with the current frame. Returns false if
+ * another path brought a different one, or control leaves the code with a frame
+ * still set up.
+ */
 static bool arrive(struct reader *reader, size_t at)
 {
 	struct frame *expected;
 
-	if (at >= reader->stub->bytes)
+	if (at >= reader->gap->bytes)
 		return rule_of(reader->frame) == STAT_X86_RULE_CALLED;
 	expected = &reader->expected[at];
 	if (!expected->depth && at >= reader->at)
@@ -198,18 +213,21 @@ static bool follow(struct reader *reader, struct stat_x86_instruction next)
 	return frame->depth > 0 && frame->depth <= INT16_MAX;
 }
 
-/* That a function starts here is a guess, until each way out has confirmed it. */
+/*
+ * Guesses that a function starts at reader->at, and returns whether every path
+ * through it confirms the guess.
+ */
 static bool read_function(struct reader *reader)
 {
-	const struct stat_stub *stub = reader->stub;
+	const struct stat_stub *gap = reader->gap;
 
 	reader->frame = called;
-	while (reader->at < stub->bytes && arrive(reader, reader->at)) {
-		struct stat_x86_instruction next = decode(stub, reader->at);
+	while (reader->at < gap->bytes && arrive(reader, reader->at)) {
+		struct stat_x86_instruction next = decode(gap, reader->at);
 
 		if (next.effect == STAT_X86_UNKNOWN)
 			return false;
-		reader->at = fill(stub, reader->at, next.bytes,
+		reader->at = fill(gap, reader->at, next.bytes,
 				  rule_of(reader->frame));
 		if (!follow(reader, next))
 			return false;
@@ -217,8 +235,8 @@ static bool read_function(struct reader *reader)
 			continue;
 		if (reader->at > reader->furthest)
 			return true;
-		reader->at = skip_padding(stub, reader->at);
-		if (reader->at == stub->bytes ||
+		reader->at = skip_padding(gap, reader->at);
+		if (reader->at == gap->bytes ||
 		    !reader->expected[reader->at].depth)
 			return false;
 		reader->frame = reader->expected[reader->at];
@@ -226,32 +244,35 @@ static bool read_function(struct reader *reader)
 	return false;
 }
 
-/* glibc gives no CFI where parent and child run the same code on two stacks. */
-static void mark_clone(const struct stat_stub *stub, size_t bytes)
+/*
+ * glibc's clone has no CFI from the system call on, where parent and child run
+ * the same code on different stacks. That code gets a rule of its own.
+ */
+static void mark_clone(const struct stat_stub *gap, size_t bytes)
 {
 	static const uint8_t syscall_test[] = { 0x0f, 0x05, 0x48, 0x85, 0xc0 };
 
 	if (bytes < sizeof(syscall_test) ||
-	    memcmp(stub->code, syscall_test, sizeof(syscall_test)) != 0)
+	    memcmp(gap->code, syscall_test, sizeof(syscall_test)) != 0)
 		return;
 	for (size_t at = 0;
-	     at < bytes && stub->rules[at] == STAT_X86_RULE_CALLED; at++)
-		stub->rules[at] = HWPMC_X86_RULE(HWPMC_X86_RULE_CLONE,
-						 HWPMC_X86_RSP, 1, 0, 0);
+	     at < bytes && gap->rules[at] == STAT_X86_RULE_CALLED; at++)
+		gap->rules[at] = HWPMC_X86_RULE(HWPMC_X86_RULE_CLONE,
+						HWPMC_X86_RSP, 1, 0, 0);
 }
 
-static size_t read_functions(const struct stat_stub *stub)
+static size_t read_functions(const struct stat_stub *gap)
 {
-	size_t sure = skip_padding(stub, 0);
+	size_t known = skip_padding(gap, 0);
 	struct reader reader;
 
-	if (sure == stub->bytes)
-		return sure;
-	reader = (struct reader){ .stub = stub, .at = sure };
+	if (known == gap->bytes)
+		return known;
+	reader = (struct reader){ .gap = gap, .at = known };
 	while (read_function(&reader))
-		sure = reader.at = skip_padding(stub, reader.at);
-	mark_clone(stub, sure);
-	return sure;
+		known = reader.at = skip_padding(gap, reader.at);
+	mark_clone(gap, known);
+	return known;
 }
 
 static bool keeps_frame_pointers(const uint8_t *code, size_t bytes)
@@ -262,7 +283,7 @@ static bool keeps_frame_pointers(const uint8_t *code, size_t bytes)
 }
 
 const struct stat_stub_reader stat_x86_stubs = {
-	.stub_bytes = STUB_BYTES,
+	.stub_bytes = GAP_BYTES,
 	.read_plt = read_plt,
 	.read_entry = read_entry,
 	.read_functions = read_functions,

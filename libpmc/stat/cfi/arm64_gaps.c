@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * On arm64 the whole vDSO has no CFI, nor have PLTs, linkers' veneers, _init and
- * crtstuff. Their rules are read from their instructions.
+ * Reads unwind rules from arm64 instructions, for code that has no CFI: the
+ * whole vDSO, PLTs, linkers' veneers, _init and crtstuff.
  */
 #include <endian.h>
 #include <string.h>
@@ -18,19 +18,22 @@ enum {
 	NR_RT_SIGRETURN = 139
 };
 
-/* In bytes below the CFA: sp, and where two registers are saved, or 0. */
+/*
+ * How many bytes below the CFA sp is, and lr and fp are saved; 0 is not saved.
+ */
 struct frame {
 	int32_t depth;
 	int32_t lr_at;
 	int32_t fp_at;
 };
 
-/* Places are counted in instructions. */
+/* Positions in this struct count instructions, not bytes. */
 struct reader {
-	const struct stat_stub *stub;
+	const struct stat_stub *gap;
 	size_t count;
 	size_t start; /* of the function that is being read */
-	bool leaves; /* it has a way out that only a function's end can be */
+	/* The function has an exit that only a real function could have. */
+	bool leaves;
 	size_t nr_queued;
 	uint16_t queue[WORDS_MAX];
 	bool is_reached[WORDS_MAX];
@@ -45,10 +48,10 @@ static uint32_t word_at(const uint8_t *code, size_t at)
 	return le32toh(word);
 }
 
-static void fill(const struct stat_stub *stub, size_t at, uint32_t rule)
+static void fill(const struct stat_stub *gap, size_t at, uint32_t rule)
 {
 	for (size_t i = 0; i < STAT_A64_BYTES; i++)
-		stub->rules[at * STAT_A64_BYTES + i] = rule;
+		gap->rules[at * STAT_A64_BYTES + i] = rule;
 }
 
 static uint32_t rule_of(struct frame frame)
@@ -73,7 +76,10 @@ static bool is_padding(uint32_t word)
 	       stat_a64_decode(word).flow == STAT_A64_TRAP;
 }
 
-/* A register's first store saves it, and a load from there gives it back. */
+/*
+ * Follows one register: its first store to the stack saves it, and a load from
+ * there restores it. Returns false if it is overwritten without being saved.
+ */
 static bool track(int32_t *saved_at, uint32_t reg, int32_t depth,
 		  const struct stat_a64_instruction *it)
 {
@@ -104,18 +110,18 @@ static bool apply(struct frame *frame, const struct stat_a64_instruction *it)
 	return true;
 }
 
-static size_t read_plt(const struct stat_stub *stub)
+static size_t read_plt(const struct stat_stub *gap)
 {
 	struct frame frame = { 0 };
 	size_t at;
 
-	for (at = 0; at < stub->bytes / STAT_A64_BYTES; at++) {
-		uint32_t word = word_at(stub->code, at);
+	for (at = 0; at < gap->bytes / STAT_A64_BYTES; at++) {
+		uint32_t word = word_at(gap->code, at);
 		struct stat_a64_instruction it = stat_a64_decode(word);
 		/* The stub for thread-local data jumps through another register. */
 		bool jumps = (word & 0xfffffc1f) == 0xd61f0000;
 
-		fill(stub, at, rule_of(frame));
+		fill(gap, at, rule_of(frame));
 		if (jumps || it.flow >= STAT_A64_JUMP)
 			frame = (struct frame){ 0 };
 		else if (!apply(&frame, &it))
@@ -124,20 +130,20 @@ static size_t read_plt(const struct stat_stub *stub)
 	return at * STAT_A64_BYTES;
 }
 
-static size_t read_entry(const struct stat_stub *stub)
+static size_t read_entry(const struct stat_stub *gap)
 {
-	size_t at = 0, end = stub->bytes / STAT_A64_BYTES, furthest = 0;
+	size_t at = 0, end = gap->bytes / STAT_A64_BYTES, furthest = 0;
 	bool would_exit = false;
 
 	while (at < end) {
-		uint32_t word = word_at(stub->code, at);
+		uint32_t word = word_at(gap->code, at);
 		struct stat_a64_instruction it = stat_a64_decode(word);
 		size_t target = at + it.distance / STAT_A64_BYTES;
 
-		fill(stub, at++, HWPMC_RULE_OUTERMOST);
+		fill(gap, at++, HWPMC_RULE_OUTERMOST);
 		would_exit |= word == STAT_A64_SET_X8(NR_EXIT) ||
 			      word == STAT_A64_SET_X8(NR_EXIT_GROUP);
-		/* What it calls is another function. */
+		/* The target of a call is another function, so stop there. */
 		if (it.flow == STAT_A64_CALL && target >= at && target < end)
 			end = target;
 		if (it.flow == STAT_A64_BRANCH && target > furthest &&
@@ -151,7 +157,11 @@ static size_t read_entry(const struct stat_stub *stub)
 	return at * STAT_A64_BYTES;
 }
 
-/* Every way to an instruction must bring the same frame. */
+/*
+ * Notes that control reaches at with this frame. Returns false if another path
+ * brought a different one, or control leaves the code with a frame still set
+ * up.
+ */
 static bool arrive(struct reader *reader, size_t at, struct frame frame)
 {
 	if (at >= reader->count)
@@ -171,7 +181,7 @@ static bool arrive(struct reader *reader, size_t at, struct frame frame)
 static bool follow(struct reader *reader, size_t at)
 {
 	struct stat_a64_instruction it =
-		stat_a64_decode(word_at(reader->stub->code, at));
+		stat_a64_decode(word_at(reader->gap->code, at));
 	struct frame frame = reader->frames[at];
 	size_t target = at + it.distance / STAT_A64_BYTES;
 
@@ -188,8 +198,9 @@ static bool follow(struct reader *reader, size_t at)
 }
 
 /*
- * That a function starts here is a guess, until each way out has confirmed it.
- * A jump confirms nothing: a linker moves single instructions out of functions.
+ * Guesses that a function starts here, and returns whether every path through
+ * it confirms the guess. A jump out of the code confirms nothing, because a
+ * linker moves single instructions out of functions.
  */
 static bool read_function(struct reader *reader, size_t start)
 {
@@ -202,37 +213,43 @@ static bool read_function(struct reader *reader, size_t start)
 	return reader->leaves;
 }
 
-/* A handler returns to these two, and is looked up at the no-op before them. */
+/*
+ * Whether the signal trampoline is here. A handler returns to its two
+ * instructions, and that return address is looked up at the no-op before them.
+ */
 static bool is_signal_return(const struct reader *reader, size_t at)
 {
-	const uint8_t *code = reader->stub->code;
+	const uint8_t *code = reader->gap->code;
 
 	return at + 2 < reader->count && word_at(code, at) == STAT_A64_NOP &&
 	       word_at(code, at + 1) == STAT_A64_SET_X8(NR_RT_SIGRETURN) &&
 	       word_at(code, at + 2) == STAT_A64_SVC;
 }
 
-/* Returns how far the rules reach: beyond sure, if a signal return lies there. */
-static size_t mark_signal_returns(const struct reader *reader, size_t sure)
+/*
+ * Gives each signal trampoline its rule. Returns how many instructions then
+ * have rules, which exceeds known if a trampoline lies beyond it.
+ */
+static size_t mark_signal_returns(const struct reader *reader, size_t known)
 {
 	for (size_t at = 0; at < reader->count; at++) {
 		if (!is_signal_return(reader, at))
 			continue;
-		for (; sure < at + 3; sure++)
-			fill(reader->stub, sure, HWPMC_RULE_UNKNOWN);
+		for (; known < at + 3; known++)
+			fill(reader->gap, known, HWPMC_RULE_UNKNOWN);
 		for (size_t i = 0; i < 3; i++)
-			fill(reader->stub, at + i, HWPMC_ARM64_RULE_SIGNAL);
+			fill(reader->gap, at + i, HWPMC_ARM64_RULE_SIGNAL);
 	}
-	return sure;
+	return known;
 }
 
-static size_t read_functions(const struct stat_stub *stub)
+static size_t read_functions(const struct stat_stub *gap)
 {
 	struct reader reader;
 	size_t at;
 
-	reader.stub = stub;
-	reader.count = stub->bytes / STAT_A64_BYTES;
+	reader.gap = gap;
+	reader.count = gap->bytes / STAT_A64_BYTES;
 	reader.nr_queued = 0;
 	memset(reader.is_reached, 0, reader.count);
 	for (at = 0; at < reader.count; at++) {
@@ -241,17 +258,17 @@ static size_t read_functions(const struct stat_stub *stub)
 			continue;
 		}
 		if (!reader.is_reached[at]) {
-			if (is_padding(word_at(stub->code, at))) {
-				fill(stub, at, STAT_RULE_PADDING);
+			if (is_padding(word_at(gap->code, at))) {
+				fill(gap, at, STAT_RULE_PADDING);
 				continue;
 			}
 			if (!read_function(&reader, at))
 				break;
-			/* _init begins with one. */
-			if (at == 1 && word_at(stub->code, 0) == STAT_A64_NOP)
-				fill(stub, 0, HWPMC_ARM64_RULE_CALLED);
+			/* _init begins with a no-op, which is not padding. */
+			if (at == 1 && word_at(gap->code, 0) == STAT_A64_NOP)
+				fill(gap, 0, HWPMC_ARM64_RULE_CALLED);
 		}
-		fill(stub, at, rule_of(reader.frames[at]));
+		fill(gap, at, rule_of(reader.frames[at]));
 	}
 	return mark_signal_returns(&reader, at) * STAT_A64_BYTES;
 }

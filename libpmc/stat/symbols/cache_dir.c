@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Whose cache a process uses.
+ * Chooses the folder of the disk cache, and creates files in it safely.
  *
- * Root often runs with another user's HOME. Folders that it made there would
+ * Root often runs with another user's HOME. Folders that root made there would
  * lock that user out, and the user could swap them for links. So root writes
- * only where every folder on the way is its own. The user who called sudo will
- * read the log without it, and needs the images: root saves those in a folder
- * under SUDO_CACHES that only it can change and only that user can read.
+ * only where every folder on the way is its own. The user who ran sudo will
+ * read the log without sudo, and needs the images: root saves those for that
+ * user alone, in a folder under SUDO_CACHES that only root can change.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -43,7 +43,10 @@ static const char *folder_variable(const char *name)
 	return value && value[0] == '/' ? value : NULL;
 }
 
-/* 0 unless this is root under sudo. */
+/*
+ * Returns the id in one of sudo's variables, or 0 unless this is root under
+ * sudo.
+ */
 static id_t sudo_id(const char *variable)
 {
 	const char *text = geteuid() ? NULL : secure_getenv(variable);
@@ -56,8 +59,10 @@ static id_t sudo_id(const char *variable)
 	return !*end && id < (id_t)-1 ? id : 0;
 }
 
-/* Whether no other user owns any part of an absolute path that exists yet. */
-static bool is_root_s(const char *path)
+/*
+ * Whether root owns every part of an absolute path, as far as the path exists.
+ */
+static bool is_owned_by_root(const char *path)
 {
 	char part[PATH_MAX], target[PATH_MAX];
 	struct stat top, status;
@@ -74,7 +79,7 @@ static bool is_root_s(const char *path)
 		if (status.st_uid && status.st_uid != top.st_uid)
 			return false;
 		if (S_ISLNK(status.st_mode) &&
-		    !(realpath(part, target) && is_root_s(target)))
+		    !(realpath(part, target) && is_owned_by_root(target)))
 			return false;
 	}
 	return true;
@@ -99,11 +104,11 @@ static bool own_base(char base[PATH_MAX])
 
 	if (geteuid())
 		return named_base(base);
-	if (named_base(base) && is_root_s(base))
+	if (named_base(base) && is_owned_by_root(base))
 		return true;
 	getpwuid_r(0, &entry, buffer, sizeof(buffer), &root);
 	if (root && format_path(base, "%s/.cache", root->pw_dir) &&
-	    base[0] == '/' && is_root_s(base))
+	    base[0] == '/' && is_owned_by_root(base))
 		return true;
 	errno = EACCES;
 	return false;
@@ -122,33 +127,36 @@ static bool saves_for_sudo(const char *folder)
 	const char *chosen = folder_variable("XDG_CACHE_HOME");
 
 	return sudo_id("SUDO_UID") && !strcmp(folder, STAT_CACHE_IMAGES) &&
-	       !(chosen && is_root_s(chosen)) && is_root_s(SUDO_CACHES) &&
+	       !(chosen && is_owned_by_root(chosen)) &&
+	       is_owned_by_root(SUDO_CACHES) &&
 	       !(access(SUDO_CACHES, W_OK) && access(SYSTEM_CACHE, W_OK));
 }
 
-int stat_cache_locate(char path[PATH_MAX], enum stat_cache_place place,
+int stat_cache_locate(char path[PATH_MAX], enum stat_cache_dir dir,
 		      const char *folder, const char *name)
 {
 	char base[PATH_MAX];
 	bool found;
 
-	if (place == STAT_CACHE_WRITTEN)
-		place = saves_for_sudo(folder) ? STAT_CACHE_SUDO :
-						 STAT_CACHE_OWN;
-	if (place == STAT_CACHE_SUDO)
+	if (dir == STAT_CACHE_WRITTEN)
+		dir = saves_for_sudo(folder) ? STAT_CACHE_SUDO : STAT_CACHE_OWN;
+	if (dir == STAT_CACHE_SUDO)
 		found = sudo_cache(base);
-	else if (place == STAT_CACHE_OWN)
+	else if (dir == STAT_CACHE_OWN)
 		found = own_base(base);
 	else
 		found = named_base(base);
-	if (!found || !format_path(path, "%s%s/%s/%s", base,
-				   place == STAT_CACHE_SUDO ? "" : "/hwpmc",
-				   folder, name))
+	if (!found ||
+	    !format_path(path, "%s%s/%s/%s", base,
+			 dir == STAT_CACHE_SUDO ? "" : "/hwpmc", folder, name))
 		return -1;
 	return 0;
 }
 
-/* A failure shows when the file is made. The mode is not left to the umask. */
+/*
+ * Makes the folders above path, with a mode that the umask does not change.
+ * Errors are ignored, since creating the file then fails.
+ */
 static void make_parents(char *path, mode_t mode)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -187,12 +195,12 @@ int stat_cache_create(char *template)
 	return -1;
 }
 
-static bool is_unset_or_root_s(const char *variable)
+static bool is_unset_or_owned_by_root(const char *variable)
 {
 	const char *value = getenv(variable);
 
-	return !value ||
-	       (value[0] == '/' && !access(value, F_OK) && is_root_s(value));
+	return !value || (value[0] == '/' && !access(value, F_OK) &&
+			  is_owned_by_root(value));
 }
 
 bool stat_cache_suits_debuginfod(void)
@@ -202,10 +210,10 @@ bool stat_cache_suits_debuginfod(void)
 	if (geteuid())
 		return true;
 	if (chosen)
-		return chosen[0] == '/' && is_root_s(chosen);
+		return chosen[0] == '/' && is_owned_by_root(chosen);
 	/* The client prefers an old folder in HOME to one in XDG_CACHE_HOME. */
-	return is_unset_or_root_s("HOME") &&
-	       is_unset_or_root_s("XDG_CACHE_HOME");
+	return is_unset_or_owned_by_root("HOME") &&
+	       is_unset_or_owned_by_root("XDG_CACHE_HOME");
 }
 
 void pmcstat_debuginfod_init(void)
