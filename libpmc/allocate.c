@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmc_allocate and pmc_release. */
+/*
+ * Allocates and releases PMCs. An event may have several encodings, such as a
+ * fixed counter and a programmable one, and they are offered to the module in
+ * turn.
+ */
 #include "owner.h"
 
 #include <sched.h>
@@ -41,14 +45,14 @@ static uint32_t flags_for_module(enum pmc_mode mode, uint32_t flags)
 {
 	uint32_t module_flags = PMC_IS_VIRTUAL_MODE(mode) ? HWPMC_F_SIGIO : 0;
 
-	/* FreeBSD takes these flags where they mean nothing. */
+	/* FreeBSD accepts these flags in modes where they mean nothing. */
 	if (PMC_IS_SYSTEM_MODE(mode))
 		flags &= ~PMC_F_DESCENDANTS;
 	if (PMC_IS_COUNTING_MODE(mode))
 		flags &= ~PMC_F_CALLCHAIN;
 	else
 		flags &= ~LOG_FLAGS;
-	/* It logs a process's total with either flag. */
+	/* FreeBSD logs a process's total with either flag. */
 	if (flags & PMC_F_LOG_PROCCSW)
 		flags |= PMC_F_LOG_PROCEXIT;
 	if (flags & PMC_F_USERSTACK)
@@ -94,7 +98,9 @@ static int check_place(enum pmc_mode mode, int cpu)
 		return pmc_fail(
 			EINVAL,
 			"a process PMC follows its targets to every CPU; pass PMC_CPU_ANY");
-	/* An id has twelve bits for the CPU, and all ones is taken. */
+	/*
+	 * An id has twelve bits for the CPU, and all ones means a process PMC.
+	 */
 	if (nr_cpus > PMC_ID_TO_CPU(PMC_ID_INVALID))
 		nr_cpus = PMC_ID_TO_CPU(PMC_ID_INVALID);
 	if (PMC_IS_SYSTEM_MODE(mode) && (uint32_t)cpu >= nr_cpus)
@@ -112,9 +118,11 @@ static pmc_id_t id_of(const struct hwpmc_allocate *granted)
 }
 
 /*
- * Asks for one encoding, and returns 0 or the module's errno. A row that an
- * inherited PMC uses would give two PMCs one id, so it is held while the module
- * finds another.
+ * Asks the module for one encoding. Returns 0 or the module's errno.
+ *
+ * An id is made from the row, so a new PMC in the row of one that this process
+ * inherited would have the same id. Such a PMC is kept allocated while the
+ * request is repeated, which makes the module choose another row.
  */
 static int ask(struct hwpmc_allocate *request)
 {
@@ -142,6 +150,7 @@ static int ask(struct hwpmc_allocate *request)
 	return error;
 }
 
+/* Returns whether a refusal says only that the machine lacks an encoding. */
 static bool is_vague(const struct hwpmc_allocate *refused)
 {
 	return refused->refusal == HWPMC_REFUSAL_NO_CLASS ||
@@ -149,8 +158,9 @@ static bool is_vague(const struct hwpmc_allocate *refused)
 }
 
 /*
- * Fills in the way that starts at an encoding, and returns how many it takes:
- * those for types of core belong together.
+ * Puts the alternative that starts at encodings[first] into a request. Returns
+ * how many encodings it used: more than one if each is for a type of core,
+ * since those go to the module together.
  */
 static uint32_t put_alternative(const struct pmc_event_resolution *event,
 				uint32_t first, struct hwpmc_allocate *request)
@@ -181,7 +191,7 @@ static uint32_t put_alternative(const struct pmc_event_resolution *event,
 	return event->nr_encodings - first;
 }
 
-/* How the module disposes of a row, or -1. Any CPU that is online can tell. */
+/* Returns a row's disposition as this CPU sees it, or -1 if it has none. */
 static int disposition_of(uint32_t row)
 {
 	struct hwpmc_row_info info = { .size = sizeof(info),
@@ -193,7 +203,7 @@ static int disposition_of(uint32_t row)
 	return info.row_flags & HWPMC_ROW_ABSENT ? -1 : (int)info.disposition;
 }
 
-/* Whether one of a class's counters, given as a mask, has that disposition. */
+/* Returns whether any counter in a class's mask has that disposition. */
 static bool has_row(uint32_t class_id, uint32_t counters, int disposition)
 {
 	const struct pmc_cpuinfo *machine = &pmc_owner.cpuinfo;
@@ -211,9 +221,12 @@ static bool has_row(uint32_t class_id, uint32_t counters, int disposition)
 }
 
 /*
- * Owners can share a fixed counter, but in direct mode not on one target, and the
- * targets are not known yet. So where another has it, a programmable counter that
- * nobody has is the better choice. In shared mode the kernel sees to this.
+ * Returns whether to try a programmable counter before the fixed one.
+ *
+ * Several owners can allocate one fixed counter, but in direct mode they cannot
+ * attach it to the same target, and the targets are not known yet. So if a
+ * process PMC has the fixed counter already, a free programmable counter is
+ * safer. In shared mode the kernel resolves such a conflict itself.
  */
 static bool should_spare_fixed(const struct pmc_event_resolution *event,
 			       const struct hwpmc_allocate *request)
@@ -231,7 +244,10 @@ static bool should_spare_fixed(const struct pmc_event_resolution *event,
 	       has_row(PMC_CLASS_IAP, UINT32_MAX, HWPMC_DISP_FREE);
 }
 
-/* Takes the first encoding that is granted; else reports the closest miss. */
+/*
+ * Takes the first encoding that the module grants. If there is none, reports
+ * the most informative refusal.
+ */
 static int ask_each(const char *spec, const struct pmc_event_resolution *event,
 		    struct hwpmc_allocate *request)
 {
@@ -289,8 +305,9 @@ static int allocate(struct pmc_counter *counter,
 		counter->flags |= PMC_F_NEEDS_LOGFILE;
 	pmc_counter_add(counter);
 	/*
-	 * The log should show the period that pmc_set is about to give. Whatever
-	 * is not announced now, for that reason or another, is before it starts.
+	 * Without a period, the ALLOCATE record is put off so that it shows the
+	 * one that pmc_set is about to give. A record that is put off, or that
+	 * cannot be queued now, is queued before the PMC starts.
 	 */
 	if (!awaits_period)
 		pmc_enqueue_allocations();
@@ -328,7 +345,7 @@ static int release(struct pmc_counter *counter)
 {
 	if (!counter)
 		return -1;
-	/* The PMC goes even if the log cannot have its totals. */
+	/* The PMC is released even if its STATUS record cannot be queued. */
 	if (pmc_owner.is_logging && !pmc_enqueue_allocations()) {
 		pmc_counter_command(counter, HWPMC_IOC_STOP);
 		pmc_enqueue_status(counter);

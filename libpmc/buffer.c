@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Grows a queue of bytes, and builds records at its end. */
 #include "buffer.h"
 
 #include <stdlib.h>
@@ -7,7 +8,9 @@
 int pmc_buffer_grow(struct pmc_buffer *buffer, size_t bytes)
 {
 	size_t queued = pmc_buffer_bytes(buffer);
-	/* The slack pays for the move, so that queueing stays linear. */
+	/*
+	 * Doubling makes moves rare, so the total cost of queueing is linear.
+	 */
 	size_t wanted = 2 * queued + bytes + 1024;
 
 	if (buffer->capacity < wanted) {

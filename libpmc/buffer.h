@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A queue of bytes, and records built at its end. All zeros is an empty one. */
+/* A growing queue of bytes or of records. A zeroed struct is an empty queue. */
 #ifndef PMC_BUFFER_H
 #define PMC_BUFFER_H
 
@@ -7,7 +7,7 @@
 
 struct pmc_buffer {
 	char *data;
-	size_t start; /* of what is still queued */
+	size_t start; /* the offset of the first byte still queued */
 	size_t end;
 	size_t capacity;
 };
@@ -22,11 +22,12 @@ static inline void *pmc_buffer_front(const struct pmc_buffer *buffer)
 	return buffer->data + buffer->start;
 }
 
+/* Moves the queued bytes to the front, and makes room for more after them. */
 int pmc_buffer_grow(struct pmc_buffer *buffer, size_t bytes);
 
 /*
- * Room at the end, for the caller to fill and then add to buffer->end. What is
- * queued may move. NULL: out of memory.
+ * Returns room at the end, which the caller fills and then adds to buffer->end,
+ * or NULL if memory runs out. The queued bytes may move.
  */
 static inline void *pmc_buffer_reserve(struct pmc_buffer *buffer, size_t bytes)
 {
@@ -44,7 +45,10 @@ void pmc_buffer_free(struct pmc_buffer *buffer);
 void *pmc_buffer_add_record(struct pmc_buffer *buffer, unsigned int type,
 			    size_t bytes, uint64_t time_ns);
 
-/* The same, with text at offset size, which is stored at *offset_field. */
+/*
+ * Appends a record of a struct of that size followed by text. The text's offset
+ * is stored in the 16-bit field that lies offset_field bytes into the record.
+ */
 void *pmc_buffer_add_with_text(struct pmc_buffer *buffer, unsigned int type,
 			       size_t size, size_t offset_field,
 			       const char *text, uint64_t time_ns);
@@ -54,7 +58,7 @@ void *pmc_buffer_add_with_text(struct pmc_buffer *buffer, unsigned int type,
 		buffer, type, sizeof(struct name),                    \
 		offsetof(struct name, field), text, time_ns))
 
-/* Takes the first record off a queue of them, or gives NULL. */
+/* Removes and returns the first record, or returns NULL if there is none. */
 const struct hwpmc_record *pmc_buffer_take_record(struct pmc_buffer *buffer);
 
 #endif /* PMC_BUFFER_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The children of a process, as /proc lists them for each of its threads. */
+/*
+ * Lists the children of a process, which /proc gives for each of its threads.
+ */
 #include "owner.h"
 
 #include <dirent.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The table of PMCs, and the calls that start, stop, set and describe one. */
+/*
+ * Keeps the table of this process's PMCs, and starts, stops, sets and describes
+ * one.
+ */
 #include "owner.h"
 
 #include <stdlib.h>
@@ -19,7 +22,10 @@ int pmc_fail_id(pmc_id_t id)
 		id);
 }
 
-/* A PMC of this process, or one that follows it; else NULL with the error. */
+/*
+ * Returns a PMC that this process owns or inherited, or NULL with the error
+ * set.
+ */
 static struct pmc_counter *pmc_counter_find(pmc_id_t id)
 {
 	struct pmc_slot *slot = pmc_slot_of(id);
@@ -43,6 +49,12 @@ struct pmc_counter *pmc_counter_find_own(pmc_id_t id)
 	return NULL;
 }
 
+/*
+ * pmc_read looks at a slot without the lock. It loads key and then fd, so key
+ * is stored last here and cleared first on removal. A reader that races with a
+ * release may still use the old handle, which the module then refuses, since it
+ * never gives a handle out twice.
+ */
 void pmc_counter_add(struct pmc_counter *counter)
 {
 	struct pmc_slot *slot = pmc_slot_of(counter->id);
@@ -65,7 +77,11 @@ void pmc_counter_remove(struct pmc_counter *counter)
 	free(counter);
 }
 
-/* A child keeps the PMCs that follow it, and their owner's descriptor. */
+/*
+ * Runs in a forked child. It keeps the PMCs that follow descendants and were
+ * attached to the parent, with the owner's descriptor to read them by, and
+ * forgets the others.
+ */
 void pmc_counters_after_fork(void)
 {
 	const uint32_t follows = PMC_F_DESCENDANTS | PMC_F_ATTACHED_TO_OWNER;
@@ -113,7 +129,10 @@ int pmc_counter_prepare_start(struct pmc_counter *counter)
 		return fail_no_log(counter);
 	if (pmc_enqueue_allocations())
 		return -1;
-	/* The module would do this too, but too late for a snapshot. */
+	/*
+	 * The module attaches an unattached PMC to its owner at the start, but
+	 * that is too late for the snapshot below.
+	 */
 	if (!pmc_counter_is_system(counter) &&
 	    !(counter->flags & PMC_F_ATTACH_DONE) &&
 	    pmc_counter_attach(counter, self))
@@ -187,7 +206,10 @@ int pmc_stop(pmc_id_t id)
 	return pmc_unlock(stop(pmc_counter_find(id)));
 }
 
-/* The default rate is a frequency, so a sampler can change from one to the other. */
+/*
+ * Rereads a sampler's flags after its value was set. The default rate is a
+ * frequency, so setting a period or zero can change HWPMC_F_FREQUENCY.
+ */
 static int update_flags(struct pmc_counter *counter)
 {
 	struct hwpmc_status status = { .size = sizeof(status) };
@@ -242,7 +264,10 @@ int pmc_rw(pmc_id_t id, pmc_value_t value, pmc_value_t *old_value)
 
 	if (!old_value)
 		return pmc_fail_null();
-	/* Under the lock, no other thread starts it between the two steps. */
+	/*
+	 * The lock keeps other threads from starting the PMC between the read
+	 * and the write.
+	 */
 	pmc_lock();
 	result = pmc_read(id, &old);
 	if (!result || errno == EIO) {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reads the numbers of DWARF and of compact samples from untrusted little-endian bytes. */
+/*
+ * Reads the numbers of DWARF and of compact samples from untrusted
+ * little-endian bytes.
+ */
 #ifndef PMC_CURSOR_H
 #define PMC_CURSOR_H
 
@@ -14,7 +17,7 @@ struct pmc_cursor {
 	bool failed;
 };
 
-/* Passes over some bytes, and returns a cursor for them. */
+/* Skips some bytes, and returns a cursor that reads them. */
 static inline struct pmc_cursor pmc_cursor_take(struct pmc_cursor *in,
 						uint64_t bytes)
 {
@@ -68,7 +71,7 @@ static inline uint64_t pmc_cursor_uleb(struct pmc_cursor *in)
 	return pmc_cursor_leb(in, false);
 }
 
-/* In two's complement, so that arithmetic on it wraps rather than overflows. */
+/* Returns the signed number as unsigned, so that arithmetic on it wraps. */
 static inline uint64_t pmc_cursor_sleb(struct pmc_cursor *in)
 {
 	return pmc_cursor_leb(in, true);

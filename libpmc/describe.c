@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Puts the module's backends, its reasons for them and its status bits into words. */
+/* Describes the module's backends, reasons and status bits in words. */
 #include "internal.h"
 
 const char *pmc_name_of_backend(enum hwpmc_backend backend)
@@ -19,7 +19,7 @@ const char *pmc_name_of_backend(enum hwpmc_backend backend)
 	return NULL;
 }
 
-/* A newer module may know more reasons and bits, so these two never fail. */
+/* A newer module may give an unknown reason, so this never fails. */
 const char *pmc_describe_backend_reason(enum hwpmc_backend_reason reason)
 {
 	switch (reason) {
@@ -51,6 +51,7 @@ const char *pmc_describe_backend_reason(enum hwpmc_backend_reason reason)
 	return "the module gives a reason that is newer than libpmc";
 }
 
+/* A newer module may set an unknown bit, so this never fails. */
 const char *pmc_describe_status(uint32_t bit)
 {
 	switch (bit) {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The records that come from calls, not from the rings. They wait in the ring
- * reader's queue, so that no call waits for the log's descriptor.
+ * Builds the records that come from libpmc's calls and not from the rings, such
+ * as ALLOCATE and the snapshot of a target's mappings. They go into the ring
+ * reader's queue and are merged with the rings by time, so that no call has to
+ * wait for the log's descriptor.
  */
 #include "owner.h"
 #include "rings.h"
@@ -16,7 +18,7 @@
 #define SNAPSHOT_BYTES_MAX (64U << 20)
 #define QUEUE_BYTES_MAX	   (64U << 20)
 
-/* Where records are built; the lock guards it. */
+/* Records are built here. The owner's lock guards it. */
 static struct pmc_buffer scratch;
 
 static int enqueue_scratch(void)
@@ -29,7 +31,10 @@ static int enqueue_scratch(void)
 	return result;
 }
 
-/* Root's processes can become anyone's. */
+/*
+ * Returns whether a target is a process of the user who records. That never
+ * holds for root, whose processes can change to any user.
+ */
 static bool is_own(struct pmc_target target)
 {
 	struct stat process;
@@ -103,7 +108,9 @@ int pmc_enqueue_allocations(void)
 
 	if (!pmc_owner.is_logging)
 		return 0;
-	/* They are announced in order, so the new ones are at the end. */
+	/*
+	 * PMCs are logged oldest first, so those not yet logged are at the end.
+	 */
 	TAILQ_FOREACH_REVERSE(counter, &pmc_owner.counters, pmc_counters,
 			      link) {
 		if (counter->is_in_log || counter->is_inherited)
@@ -205,7 +212,10 @@ static bool covers_everything(const struct pmc_counter *counter)
 	return pmc_counter_is_system(counter) && !counter->cgroup;
 }
 
-/* The rings have reported every change since any such PMC's snapshot. */
+/*
+ * Returns whether a snapshot of the whole system was taken. The rings have
+ * reported every change since then, so no PMC needs another.
+ */
 static bool has_system_snapshot(void)
 {
 	const struct pmc_counter *counter;

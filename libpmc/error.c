@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Each thread's latest failure, in words. */
+/* Keeps the message of each thread's latest failure, for pmc_last_error. */
 #include "internal.h"
 
 #include <stdarg.h>

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Starting, stopping and reading several PMCs with one request. */
+/* Starts, stops or reads several PMCs with one request to the module. */
 #include "owner.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-/* The log has a START for each of these members, though the request failed. */
+/*
+ * A START record was queued for each of these members before the group failed
+ * to start. Queues a STOP for each one that is not running.
+ */
 static void enqueue_missed_stops(const struct pmc_member *members, size_t count)
 {
 	int error = errno;
@@ -23,7 +26,7 @@ static void enqueue_missed_stops(const struct pmc_member *members, size_t count)
 	errno = error;
 }
 
-/* Fills in the module's view of the members, and gets each ready for the action. */
+/* Fills in the members' handles and, for a start, prepares each PMC. */
 static int prepare(enum hwpmc_group_action action, struct pmc_member *members,
 		   struct hwpmc_member *handles, size_t count)
 {
@@ -85,7 +88,7 @@ static int take_counts(struct pmc_member *members,
 	return result;
 }
 
-/* The PMCs have stopped, even if the log has no memory to say so. */
+/* Failures are ignored, because the PMCs have stopped in any case. */
 static void enqueue_stops(const struct pmc_member *members, size_t count)
 {
 	for (size_t i = 0; i < count; i++)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What every part of libpmc needs. */
+/* Declares the public interface, and the helpers that all of libpmc uses. */
 #ifndef PMC_INTERNAL_H
 #define PMC_INTERNAL_H
 
@@ -22,24 +22,29 @@
 int pmc_fail(int error, const char *format, ...)
 	__attribute__((format(printf, 2, 3), cold));
 
-/* pmc_fail with ENOMEM. */
+/* Calls pmc_fail with ENOMEM. */
 int pmc_fail_memory(void) __attribute__((cold));
-/* pmc_fail with EFAULT, for a NULL argument. */
+/* Calls pmc_fail with EFAULT, for a NULL argument. */
 int pmc_fail_null(void) __attribute__((cold));
 
-/* Fills a caller's struct from ours. Each starts with its size, in 32 bits. */
+/*
+ * Copies a struct to a caller's, as far as the caller's has room. Both start
+ * with their size, in 32 bits.
+ */
 int pmc_copy_sized(void *to, const void *from);
 
 /*
- * Fills our struct from a caller's options, which start with a size_t and may
- * be NULL. E2BIG if they set a field that is newer than this library.
+ * Does sized_copy_options, and sets the text of pmc_last_error() if that fails.
  */
 int pmc_copy_options(void *to, size_t size, const void *from);
 
-/* The code of the event in one of this host's rows; at worst a raw event's. */
+/*
+ * Returns the code of the event that a row counts, or the code for raw events
+ * if no name has its encoding.
+ */
 enum pmc_event pmc_event_identify(const struct hwpmc_row_info *row);
 
-/* PMC_CPU_GENERIC for a CPU that has no type of its own. */
+/* Returns PMC_CPU_GENERIC for a CPU that has no type of its own. */
 enum pmc_cputype pmc_cputype_of_cpuid(const char *cpuid);
 
 #endif /* PMC_INTERNAL_H */

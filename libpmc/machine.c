@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What the machine has, and the state of its rows. */
+/*
+ * Describes the machine's CPUs, classes and rows, and enables or disables a
+ * row.
+ */
 #include "owner.h"
 
 #include <stdio.h>
@@ -84,7 +87,10 @@ int pmc_width(pmc_id_t id, uint32_t *width)
 	return 0;
 }
 
-/* Once the device is open, its descriptor changes only in a forked child. */
+/*
+ * Makes an ioctl without holding the lock. That is safe because the device's
+ * descriptor, once open, changes only in a forked child.
+ */
 static int ask(unsigned long request, void *argument, const char *what)
 {
 	if (pmc_init())
@@ -123,7 +129,10 @@ int pmc_get_driver_stats(struct pmc_driverstats *stats)
 	return 0;
 }
 
-/* The library knows more about its own PMCs than their encodings tell. */
+/*
+ * For one of this process's PMCs, uses the event and flags that it was
+ * allocated with. They are more exact than those inferred from its encoding.
+ */
 static void describe_own(const struct hwpmc_row_info *row,
 			 struct pmc_info *info)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The device, the lock, and what a fork does to them. */
+/*
+ * Opens the device, provides the owner's lock, and resets the library in a
+ * forked child.
+ */
 #include "log/logfile.h"
 #include "owner.h"
 #include "rings.h"
@@ -19,7 +22,10 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static __thread bool is_holder;
 static __thread int old_cancel_state;
 
-/* A thread that was cancelled inside the library would keep the lock. */
+/*
+ * Cancellation is disabled while the lock is held, because a thread that was
+ * cancelled inside the library would never release it.
+ */
 void pmc_lock(void)
 {
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &old_cancel_state);
@@ -66,7 +72,11 @@ static void after_fork_in_parent(void)
 	pmc_unlock(0);
 }
 
-/* The child owns nothing, and opens the device again if it wants to. */
+/*
+ * The forking thread holds the lock across the fork, so the state that it
+ * guards is consistent in the child. The module does not make the child an
+ * owner. The child opens the device again if it allocates a PMC of its own.
+ */
 static void after_fork_in_child(void)
 {
 	changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * This process as an owner of PMCs.
+ * The state of this process as an owner of PMCs, and the functions that share
+ * it.
  *
- * One lock guards all of it, and is taken before a ring reader's queue lock.
- * pmc_read goes without: it uses only slots, which are never freed, and handles,
- * which the module never reuses.
+ * One lock, the owner's lock, guards all of this state. It is taken before the
+ * lock of a ring reader's queue. Only pmc_read works without it: that uses
+ * slots, which are never freed, and handles, which the module never reuses.
  */
 #ifndef PMC_OWNER_H
 #define PMC_OWNER_H
@@ -31,14 +32,14 @@ struct pmc_counter {
 	struct pmc_buffer targets; /* struct pmc_target, for a later log */
 	char *cgroup; /* the path of that kind of target */
 	bool is_inherited; /* an ancestor owns it */
-	bool left_out_target; /* a descendant was denied */
+	bool left_out_target; /* attaching to a descendant was denied */
 	bool has_tried_rdpmc;
-	bool is_in_log; /* in the log */
-	bool has_snapshot; /* the rings have had a snapshot of its targets */
+	bool is_in_log; /* its ALLOCATE record has been queued */
+	bool has_snapshot; /* its targets' mappings have been queued */
 	char spec[];
 };
 
-/* Where an id leads. */
+/* The entry for a pmc_id_t, found by the id's CPU and row. */
 struct pmc_slot {
 	_Atomic uint64_t key; /* id << 32 | handle; zero if free */
 	_Atomic int fd;
@@ -65,13 +66,19 @@ void pmc_lock(void);
 /* Returns result, and leaves errno alone. */
 int pmc_unlock(int result);
 bool pmc_lock_is_mine(void);
-/* Lets go of the lock until pmc_wake, or a CLOCK_MONOTONIC deadline (false). */
+/*
+ * Releases the lock until pmc_wake is called. Returns false if the deadline,
+ * which is by CLOCK_MONOTONIC and may be NULL, passes first.
+ */
 bool pmc_wait(const struct timespec *deadline);
 void pmc_wake(void);
 
-/* Opens the device if need be. With the lock. */
+/* Opens the device unless it is open. The caller holds the lock. */
 int pmc_owner_open(void);
-/* pmc_fail, for the errors that any ioctl can give. what: "start the PMC". */
+/*
+ * Calls pmc_fail for an errno that any ioctl can give. The argument completes
+ * "cannot ...", as in "start the PMC".
+ */
 int pmc_fail_ioctl(const char *what) __attribute__((cold));
 uint64_t pmc_now_ns(void);
 
@@ -80,9 +87,9 @@ static inline bool pmc_class_is_pmu(uint32_t class_id)
 	return class_id != PMC_CLASS_TSC && class_id != PMC_CLASS_SOFT;
 }
 
-/* counter.c. All but pmc_slot_of need the lock. */
+/* counter.c. The caller holds the lock, except for pmc_slot_of. */
 
-/* NULL if no PMC could have this id. */
+/* Returns the slot for an id, or NULL if no PMC could have that id. */
 static inline struct pmc_slot *pmc_slot_of(pmc_id_t id)
 {
 	uint32_t cpu = PMC_ID_TO_CPU(id), row = PMC_ID_TO_ROWINDEX(id);
@@ -97,19 +104,23 @@ static inline struct pmc_slot *pmc_slot_of(pmc_id_t id)
 }
 
 int pmc_fail_id(pmc_id_t id) __attribute__((cold));
-/* A PMC that this process allocated; else NULL with the error. */
+/* Returns a PMC that this process allocated, or NULL with the error set. */
 struct pmc_counter *pmc_counter_find_own(pmc_id_t id);
 void pmc_counter_add(struct pmc_counter *counter);
 void pmc_counter_remove(struct pmc_counter *counter);
-/* An ioctl that takes struct hwpmc_handle. Sets errno alone. */
+/* Makes an ioctl that takes struct hwpmc_handle. A failure sets only errno. */
 int pmc_counter_command(const struct pmc_counter *counter,
 			unsigned long request);
 int pmc_counter_status(const struct pmc_counter *counter,
 		       struct hwpmc_status *status);
-/* All that comes before the request to start, such as the snapshot. */
+/*
+ * Does what must precede HWPMC_IOC_START: attaching to the owner if there is no
+ * target, and queueing the ALLOCATE, snapshot and START records.
+ */
 int pmc_counter_prepare_start(struct pmc_counter *counter);
-/* pmc_fail, for the errno of that request, and of the request to stop. */
+/* Calls pmc_fail for the errno of a start, and queues a STOP record. */
 int pmc_counter_fail_start(const struct pmc_counter *counter);
+/* Calls pmc_fail for the errno of a stop. */
 int pmc_counter_fail_stop(const struct pmc_counter *counter);
 void pmc_counters_after_fork(void);
 
@@ -125,13 +136,13 @@ static inline bool pmc_counter_is_system(const struct pmc_counter *counter)
 
 /* refusal.c */
 
-/* pmc_fail, for an allocation that the module answered with error. */
+/* Calls pmc_fail for an allocation that the module refused with that error. */
 int pmc_fail_allocation(const char *spec, const struct hwpmc_allocate *request,
 			int error);
 
 /* allocate.c */
 
-/* The PMC_F_* that HWPMC_F_* stand for. */
+/* Translates HWPMC_F_* flags to PMC_F_* flags. */
 uint32_t pmc_flags_from_module(uint32_t module_flags);
 
 /* target.c */
@@ -152,17 +163,26 @@ void pmc_rdpmc_try(struct pmc_counter *counter);
 void pmc_rdpmc_forget(struct pmc_counter *counter);
 void pmc_rdpmc_after_fork(void);
 
-/* announce.c. These do nothing without a log, and need the lock. */
+/* enqueue.c. The caller holds the lock. */
 
-/* The PMCs that the log does not know yet, with their targets. */
+/*
+ * If a log is open, queues an ALLOCATE record, and an ATTACH for each target,
+ * for every PMC that is not in it yet.
+ */
 int pmc_enqueue_allocations(void);
+/* If a log is open, queues a PMCLOG_RECORD_ATTACH or _DETACH. */
 int pmc_enqueue_target(const struct pmc_counter *counter, unsigned int type,
 		       struct pmc_target target);
-/* type is PMCLOG_RECORD_START or PMCLOG_RECORD_STOP. */
+/* If a log is open, queues a sampler's PMCLOG_RECORD_START or _STOP. */
 int pmc_enqueue_run(const struct pmc_counter *counter, unsigned int type);
+/* If a log is open, queues a STATUS record with the PMC's totals. */
 int pmc_enqueue_status(const struct pmc_counter *counter);
+/* Queues a USERDATA record. A log must be open. */
 int pmc_enqueue_userdata(uint32_t value);
-/* What a sampling PMC's targets have mapped already; for any ring reader. */
+/*
+ * Queues the threads and mappings that a sampler's targets have already, for a
+ * log or for the caller's own ring reader.
+ */
 int pmc_enqueue_snapshot(struct pmc_counter *counter);
 
 #endif /* PMC_OWNER_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Reading a counter register from user mode, without ever faulting. */
+/* Reads a counter register from user mode, without ever faulting. */
 #ifndef PMC_RDPMC_H
 #define PMC_RDPMC_H
 
@@ -14,15 +14,19 @@ static inline struct rseq *pmc_rseq_area(void)
 	return (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
 }
 
-/* Whether the C library has registered this thread for restartable sequences. */
+/* Returns whether libc has registered this thread for restartable sequences. */
 static inline bool pmc_rdpmc_is_safe(void)
 {
 	return __rseq_size && (int32_t)pmc_rseq_area()->cpu_id >= 0;
 }
 
 /*
- * False if *enabled is zero, or the thread was preempted or signalled after
- * testing it: the kernel may have withdrawn the instruction meanwhile.
+ * Executes RDPMC if *enabled is nonzero, and returns whether it did.
+ *
+ * The kernel can withdraw RDPMC from user mode at any time, and the instruction
+ * then faults. The module clears *enabled first, but a thread could be
+ * preempted between the test and the instruction. So both are in one
+ * restartable sequence, which the kernel aborts on preemption or a signal.
  */
 static inline bool pmc_rdpmc(const uint32_t *enabled, uint32_t index,
 			     uint64_t *value)
@@ -42,10 +46,10 @@ static inline bool pmc_rdpmc(const uint32_t *enabled, uint32_t index,
 		"	je 4f\n"
 		"	rdpmc\n"
 		"2:	jmp 5f\n"
-		/* An abort lands only behind ud1 with the signature. */
+		/* The kernel wants this signature before an abort handler. */
 		"	.byte 0x0f, 0xb9, 0x3d\n"
 		"	.long %c[signature]\n"
-		/* RDPMC clears the upper half of this register. */
+		/* RDPMC never leaves rdx negative, so -1 marks a failure. */
 		"4:	movq $-1, %%rdx\n"
 		"5:	movq $0, %[section]\n"
 		: "=&a"(low), "=&d"(high), [section] "=m"(area->rseq_cs)

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmc_read: by RDPMC where the module allows it, else by ioctl. No locks. */
+/*
+ * Reads a PMC, by RDPMC where the module allows it and otherwise by ioctl. A
+ * successful pmc_read takes no lock. The rest of this file, which sets RDPMC
+ * up, runs under the owner's lock.
+ */
 #include "owner.h"
 #include "rdpmc.h"
 
@@ -8,13 +12,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Values of reader_tid that no slot holds. */
+/* These values of reader_tid match no slot, so the thread uses the ioctl. */
 #define TID_UNKNOWN (-2)
 #define TID_UNSAFE  (-3)
 
 /*
- * The module's page does not survive a fork, and _Fork runs no handlers. So the
- * way to it lies in memory that the kernel clears in the child.
+ * Which PMCs can be read by RDPMC, and the module's page that describes them.
+ *
+ * A forked child does not inherit the mapping of that page, and _Fork runs no
+ * handlers that could forget it. So this struct lies in MADV_WIPEONFORK memory,
+ * which the kernel zeroes in the child.
  */
 struct rdpmc_state {
 	const struct hwpmc_self_page *page;
@@ -30,7 +37,14 @@ static __thread pid_t reader_tid
 #define barrier()	    __asm__ volatile("" : : : "memory")
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* A slot that names this thread changes only while the thread is interrupted. */
+/*
+ * Computes the count from the register and the module's slot. Returns false if
+ * the caller must use the ioctl.
+ *
+ * The module changes a slot that names this thread only while the thread is
+ * interrupted, so compiler barriers are enough. If the sequence number is the
+ * same afterwards, the fields and the register belong together.
+ */
 static inline bool read_register(const struct hwpmc_self_page *page,
 				 uint32_t row, pmc_value_t *value)
 {
@@ -43,7 +57,7 @@ static inline bool read_register(const struct hwpmc_self_page *page,
 		     !pmc_rdpmc(&page->enabled, slot->index, &raw)))
 		return false;
 	*value = slot->count + ((raw - slot->start) & slot->mask);
-	/* Those loads are done before the next. */
+	/* The count must be computed before the sequence is loaded again. */
 	__asm__ volatile("" : "+r"(*value) : : "memory");
 	return slot->sequence == sequence;
 }
@@ -145,7 +159,10 @@ static int ask_rdpmc(const struct pmc_counter *counter, uint32_t flags,
 	return 0;
 }
 
-/* Any write to the kernel's setting makes the module disable the page. */
+/*
+ * Returns whether to ask the module for RDPMC. A PMC asks again if the page has
+ * been disabled, which any write to the kernel's rdpmc setting does.
+ */
 static bool is_worth_trying(const struct pmc_counter *counter)
 {
 	if (!counter->has_tried_rdpmc)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Why the module would not make a PMC, in FreeBSD's errnos and in words. */
+/*
+ * Turns the module's reason for refusing a PMC into FreeBSD's errno and a
+ * message.
+ */
 #include "owner.h"
 
 #include <sys/ioctl.h>

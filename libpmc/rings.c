@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Merges the CPUs' rings, and a queue of the library's own records, by time. */
+/*
+ * The ring reader. It maps each CPU's ring, and merges their records by time
+ * with a queue of the library's own records. Records are returned in place,
+ * without copying.
+ */
 #include "rings.h"
 #include "owner.h"
 
@@ -15,8 +19,8 @@ struct source {
 	uint32_t mask;
 	uint32_t tail;
 	uint32_t head;
-	uint32_t batch_bytes; /* of those, how many belong to the batch */
-	const struct hwpmc_record *record; /* at tail */
+	uint32_t batch_bytes; /* unread bytes that belong to the batch */
+	const struct hwpmc_record *record; /* the record at tail */
 };
 
 struct pmc_rings {
@@ -24,13 +28,14 @@ struct pmc_rings {
 	size_t map_bytes;
 	uint32_t depth;
 
-	pthread_mutex_t lock; /* guards incoming */
+	pthread_mutex_t lock; /* guards incoming, which any thread adds to */
 	struct pmc_buffer incoming;
+	/* The reader moves incoming here, and reads it without the lock. */
 	struct pmc_buffer queue;
 
 	uint64_t batch_bytes;
-	bool caller_has_record; /* the caller holds the record of heap[0] */
-	struct source **heap; /* those with a record, oldest first */
+	bool caller_has_record; /* the record of heap[0] is still in use */
+	struct source **heap; /* the sources with a record, oldest at the top */
 	size_t nr_heap;
 	size_t nr_sources;
 	struct source sources[]; /* the queue, then the rings */
@@ -45,13 +50,17 @@ static void consume(struct pmc_rings *rings, struct source *source,
 	source->batch_bytes -= due;
 	rings->batch_bytes -= due;
 	source->tail += bytes;
-	/* Pairs with the module's load, before it overwrites these bytes. */
+	/*
+	 * The release orders the reads of these bytes before the new tail. It
+	 * pairs with the module's load of tail, after which the module may
+	 * overwrite them.
+	 */
 	if (source->page)
 		__atomic_store_n(&source->page->tail, source->tail,
 				 __ATOMIC_RELEASE);
 }
 
-/* Sets source->record to its next one, if it has any. */
+/* Sets source->record to the next record. Returns false if there is none. */
 static inline bool peek(struct pmc_rings *rings, struct source *source)
 {
 	while (source->tail != source->head) {
@@ -61,7 +70,10 @@ static inline bool peek(struct pmc_rings *rings, struct source *source)
 		uint32_t length = HWPMC_RECORD_LENGTH(record->header);
 		uint32_t left = source->head - source->tail;
 
-		/* The mapping is writable, so a stray store can end up here. */
+		/*
+		 * The mapping is writable, so a stray store may have damaged a
+		 * length. The rest of the ring is then skipped.
+		 */
 		if (!length || length > left) {
 			consume(rings, source, left);
 		} else if (HWPMC_RECORD_TYPE(record->header) ==
@@ -105,7 +117,7 @@ static void take_incoming(struct pmc_rings *rings)
 	queue->start += source->tail;
 	pthread_mutex_lock(&rings->lock);
 	if (!pmc_buffer_bytes(queue)) {
-		/* This needs no memory, so incoming never wait for long. */
+		/* Swapping the buffers cannot fail for lack of memory. */
 		pmc_buffer_free(queue);
 		*queue = *incoming;
 		*incoming = (struct pmc_buffer){ 0 };
@@ -123,16 +135,20 @@ static void take_incoming(struct pmc_rings *rings)
 static void load_heads(struct pmc_rings *rings)
 {
 	take_incoming(rings);
-	/* Pairs with the module's store, after it has written the records. */
+	/*
+	 * The acquire pairs with the release by which the module publishes
+	 * head, so the records before head are complete.
+	 */
 	for (size_t i = 1; i < rings->nr_sources; i++)
 		rings->sources[i].head = __atomic_load_n(
 			&rings->sources[i].page->head, __ATOMIC_ACQUIRE);
 }
 
 /*
- * The sources are looked at one after another, so one look can see a sample and
- * miss the earlier mapping on another CPU. The batch is what a first look finds;
- * a second then finds everything that came before any of that.
+ * The heads are loaded one after another, so one pass can see a sample and miss
+ * the earlier MAP record in another CPU's ring. The batch is what the first
+ * pass finds. A second pass then finds every record that came before any of
+ * those, and the merge includes them.
  */
 void pmc_rings_start_batch(struct pmc_rings *rings)
 {

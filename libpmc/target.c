@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Attaching and detaching processes, threads and cgroups. */
+/* Attaches PMCs to processes, threads and cgroups, and detaches them. */
 #include "owner.h"
 
 #include <fcntl.h>
@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 /*
- * An attached process brings its later children along, so a walk of the tree
- * soon finds nothing new. Only one that is denied can go on forking past it.
+ * The tree of descendants is walked until a walk finds no new process. The
+ * module follows the later children of each attached process, so that soon
+ * happens. Only a process that could not be attached can keep adding more,
+ * hence the limit.
  */
 #define WALKS_MAX 16
 
-/* Returns 0 or the module's errno, as does attach_task. */
+/* Returns 0 or the module's errno. */
 static int ask(const struct pmc_counter *counter, unsigned long request,
 	       struct pmc_target target, int fd)
 {
@@ -30,7 +32,12 @@ static int ask(const struct pmc_counter *counter, unsigned long request,
 	return ioctl(counter->fd, request, &argument) ? errno : 0;
 }
 
-/* Privilege can come and go, so the module is asked whether it wants proof. */
+/*
+ * Attaches to a process or thread, and returns 0 or an errno. Without
+ * CAP_PERFMON the module wants an open /proc/ID/mem as proof of the right to
+ * debug the target. The caller's privilege can change, so the first try goes
+ * without.
+ */
 static int attach_task(const struct pmc_counter *counter,
 		       struct pmc_target target)
 {
@@ -156,7 +163,11 @@ static int walk_tree(struct pmc_counter *counter, pid_t root)
 		pid_t pid = *(pid_t *)pmc_buffer_front(&queue);
 
 		queue.start += sizeof(pid);
-		/* First, so that a child is either followed or listed. */
+		/*
+		 * Attach before listing the children. A child that is forked
+		 * meanwhile is then either followed by the module or in the
+		 * list.
+		 */
 		found |= attach_descendant(counter, pid);
 		if (found >= 0 && pmc_list_children(pid, &queue))
 			found = -1;
@@ -174,7 +185,7 @@ static int attach_tree(struct pmc_counter *counter, pid_t root)
 	return found < 0 ? -1 : 0;
 }
 
-/* Takes back the targets after the first kept_bytes, keeping the error. */
+/* Detaches the targets past kept_bytes in the PMC's list, preserving errno. */
 static void undo_attach(struct pmc_counter *counter, size_t kept_bytes)
 {
 	struct pmc_buffer *targets = &counter->targets;
@@ -190,7 +201,10 @@ static void undo_attach(struct pmc_counter *counter, size_t kept_bytes)
 	errno = error;
 }
 
-/* Also turns 0 into the caller's own id. */
+/*
+ * Checks that the PMC can take the target, turns an id of 0 into the caller's
+ * own, and queues any ALLOCATE record that must come first.
+ */
 static int check_task(const struct pmc_counter *counter,
 		      struct pmc_target *target)
 {

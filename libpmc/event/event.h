@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A spec goes one way: spec.c splits it, lookup.c finds its name in one of the
- * sources, and encode.c applies the qualifiers to that definition.
+ * The definition of an event, which the parts of libpmc/event share. resolve.c
+ * takes a spec through them in this order:
+ *
+ *	cpu/		identifies the CPU
+ *	spec/		splits the text into a name and qualifiers
+ *	sources/	finds the name's definition
+ *	encode/		applies the qualifiers to the definition
  */
 #ifndef PMC_EVENT_INTERNAL_H
 #define PMC_EVENT_INTERNAL_H
@@ -26,12 +31,12 @@
 #define PMC_CODE_UCP	  0x12080
 #define PMC_CODE_SOFT	  PMC_EV_SOFT_FIRST
 #define PMC_CODE_PORTABLE 0x30000
-#define PMC_CODE_RAW	  0x31000 /* a single code, as is the next */
+#define PMC_CODE_RAW	  0x31000 /* the one code of all raw events */
 #define PMC_CODE_LIBPFM	  0x31001
 #define PMC_CODE_SHARED	  0x40000
 #define PMC_CODE_TABLE	  0x1000000
 
-/* Linux's raw encodings. */
+/* These build Linux's raw encodings for the Pentium 4 and for MIPS. */
 #define PMC_P4(event, mask) ((uint64_t)((event) << 25 | (mask) << 9) << 32)
 #define PMC_MIPS_ODD(event) (0x80 | (event))
 

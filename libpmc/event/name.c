@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Compares event names, ignoring case and the kind of separator. */
 #include "name.h"
 
 #include <string.h>
@@ -12,7 +13,10 @@ static bool is_separator(char c)
 	return c == '_' || c == '.' || c == '-' || c == ' ' || c == ':';
 }
 
-/* Consumes and returns the next character as it is compared; 0 at the end. */
+/*
+ * Consumes the next character, and returns it in lower case. A run of
+ * separators gives SEPARATOR, and the end gives 0.
+ */
 static unsigned char next(const char **cursor)
 {
 	unsigned char c = **cursor;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Names are compared blind to case and to separators: any run of space, '-',
- * '_', '.' or ':' equals any other. The locale plays no part.
+ * Compares event names without regard to case or separators: any run of space,
+ * '-', '_', '.' or ':' equals any other. The locale plays no part.
  */
 #ifndef PMC_EVENT_NAME_H
 #define PMC_EVENT_NAME_H
@@ -10,9 +10,9 @@
 
 int pmc_name_compare(const char *a, const char *b);
 bool pmc_name_contains(const char *name, const char *text);
-/* What follows prefix and a separator in name, or NULL. */
+/* Returns what follows prefix and a separator in name, or NULL. */
 const char *pmc_name_after(const char *name, const char *prefix);
-/* The number of edits, swaps included, from one to the other. */
+/* Returns the edit distance between two names. A swap counts as one edit. */
 unsigned int pmc_name_distance(const char *a, const char *b);
 
 static inline bool pmc_name_equal(const char *a, const char *b)

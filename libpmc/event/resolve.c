@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The calls of <pmc_event.h>. */
+/*
+ * Resolves a spec to its encodings, lists a CPU's events, and finds the event
+ * that has a given encoding.
+ */
 #include "event/encode/encode.h"
 #include "event/text.h"
 
@@ -35,7 +38,7 @@ static int check_prefix(const struct pmc_cpu *cpu, const struct pmc_spec *spec)
 		pmc_name_of_class(cpu->class_id));
 }
 
-/* A raw event is named by its fields, once the qualifiers are in them. */
+/* Names a raw event by its fields, after the qualifiers have been applied. */
 static void name_raw(const struct pmc_cpu *cpu, struct pmc_event_def *def,
 		     struct pmc_event_resolution *resolution)
 {

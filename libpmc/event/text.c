@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Checks the text of a spec or a cpuid before it is parsed or quoted in a message. */
+/* Checks a spec or a cpuid before it is parsed or quoted in a message. */
 #include "event/text.h"
 
 #include <string.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The bytes of FreeBSD's logs, as a little-endian 64-bit machine writes them. */
+/*
+ * Decodes the records of FreeBSD's logs into struct pmclog_ev, and encodes them
+ * from it. The layouts are those of a little-endian 64-bit machine.
+ */
 #include "freebsd/log.h"
 
 #include <stdio.h>
@@ -35,7 +38,7 @@ struct layout {
 	}
 #define TYPE(name) [PMCLOG_TYPE_##name]
 
-/* An id, where a record has one, is the first of its numbers. */
+/* If a record has a pmc_id_t, its layout lists that as the first number. */
 /* clang-format off */
 static const struct layout version_10[NR_TYPES] = {
 	TYPE(CLOSELOG) = { 16 },
@@ -77,7 +80,7 @@ static const struct layout version_10[NR_TYPES] = {
 static const struct layout version_9_exec = { 32, { F(20, pl_x.pl_pmcid),
 	F(16, pl_x.pl_pid), F(24, pl_x.pl_entryaddr) }, F(32, pl_x.pl_pathname) };
 
-/* Its header is 12 bytes, nothing is padded, and no record has a thread id. */
+/* Version 3 has a header of 12 bytes, no padding and no thread ids. */
 static const struct layout version_3[NR_TYPES] = {
 	TYPE(CLOSELOG) = { 12 },
 	TYPE(DROPNOTIFY) = { 12 },
@@ -125,7 +128,10 @@ static const struct layout *find_layout(unsigned int major, unsigned int *type)
 {
 	const struct layout *layouts = major == 3 ? version_3 : version_10;
 
-	/* Version 3 numbers the first three from 0, and no longer uses 3. */
+	/*
+	 * Version 3 numbers CLOSELOG, DROPNOTIFY and INITIALIZE from 0. Its
+	 * type 3 is obsolete, and becomes 4, which has no layout.
+	 */
 	if (major == 3 && *type <= 3)
 		++*type;
 	if (major == 9 && *type == PMCLOG_TYPE_PROCEXEC)
@@ -134,7 +140,7 @@ static const struct layout *find_layout(unsigned int major, unsigned int *type)
 							   NULL;
 }
 
-/* Our ids are packed as in version 10. */
+/* Converts an id to version 10's packing, which is also libpmc's. */
 static pmc_id_t repack_id(const struct pmclog_dialect *dialect, uint32_t id)
 {
 	uint32_t cpu = id >> 20, mode = id >> 12 & 0xf, code = id >> 8 & 0xf;
@@ -153,7 +159,9 @@ static pmc_id_t repack_id(const struct pmclog_dialect *dialect, uint32_t id)
 	return cpu << 20 | mode << 16 | code << 8 | (id & 0xff);
 }
 
-/* Of a sample with several parts, such as IBS data, keeps the call chain. */
+/*
+ * Keeps only the call chain of a sample with several parts, such as IBS data.
+ */
 static void keep_chain_part(struct pmclog_ev_callchain *chain)
 {
 	uint64_t parts = chain->pl_pc[0];
@@ -170,7 +178,7 @@ static void keep_chain_part(struct pmclog_ev_callchain *chain)
 		memmove(chain->pl_pc, chain->pl_pc + at, 8 * nr_frames);
 		chain->pl_npc = nr_frames;
 	} else {
-		chain->pl_pc[0] = 0; /* it still counts, at no address */
+		chain->pl_pc[0] = 0; /* the sample counts, at no address */
 		chain->pl_npc = 1;
 	}
 }
@@ -189,9 +197,11 @@ static const char *decode_frames(const char *frames, size_t bytes,
 }
 
 /*
- * FreeBSD declares the name at 32, but its kernel writes a rate there and the
- * name after it. The low bytes of a rate can be letters, so only an empty tail,
- * as we write it, shows that a short name is real.
+ * Returns the offset of the name in a PMCALLOCATEDYN. FreeBSD declares it at
+ * 32, where libpmc writes it, but FreeBSD's kernel writes a rate there and the
+ * name at 40. The low bytes of a rate can look like letters, so the kernel's
+ * layout is assumed if at most four bytes of text at 32 are followed by text at
+ * 40.
  */
 static size_t find_dynamic_name(const char *record, size_t declared)
 {
@@ -263,7 +273,9 @@ const char *pmclog_freebsd_decode(struct pmclog_dialect *dialect,
 
 	event->pl_type = type;
 	decode_time(dialect->major, record, event);
-	/* Enough to clear every member that a version may lack. */
+	/*
+	 * This much of the union covers every member that a version may lack.
+	 */
 	memset(&event->pl_u, 0, sizeof(event->pl_u.pl_i));
 	for (const struct field *f = layout->numbers; f->at; f++)
 		memcpy((char *)event + f->member, record + f->at, f->bytes);
@@ -298,7 +310,9 @@ int pmclog_freebsd_encode(const struct pmclog_ev *event, struct pmc_buffer *out)
 		tail_bytes = 8 * (size_t)event->pl_u.pl_cc.pl_npc;
 		tail_at = length;
 	} else if (tail_bytes > PMCLOG_FREEBSD_PATH_MAX) {
-		/* FreeBSD's word for it; a cut path could name another file. */
+		/*
+		 * FreeBSD writes this too. A cut path could name another file.
+		 */
 		tail = "unknown";
 		tail_bytes = sizeof("unknown");
 	}

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From our records to FreeBSD's events. Each function returns as pmclog_export. */
+/*
+ * Converts the records of a Linux log to FreeBSD's events. Each export function
+ * returns 1 if it made an event, 0 if there is none, and -1 if memory ran out.
+ */
 #include "freebsd/log.h"
 
 #include <string.h>
@@ -140,7 +143,10 @@ static int export_map(const struct hwpmc_record_map *from,
 {
 	const char *path = pmclog_text_of(from, from->path_offset);
 
-	/* FreeBSD announces neither anonymous code nor what an exec implies. */
+	/*
+	 * FreeBSD logs neither anonymous code nor the mappings that an exec
+	 * implies.
+	 */
 	if (from->flags & (PMCLOG_MAP_LOAD_BIAS | PMCLOG_MAP_ENTRY) ||
 	    (!*path && !(from->flags & PMCLOG_MAP_TEXT_START)))
 		return 0;
@@ -150,7 +156,11 @@ static int export_map(const struct hwpmc_record_map *from,
 	return made(event, PMCLOG_TYPE_MAP_IN);
 }
 
-/* Linux has one record where FreeBSD has one for the process, one for the thread. */
+/*
+ * Returns the type of a task record's event number step, or 0 past the last.
+ * One Linux record can stand for FreeBSD's events for the process and for the
+ * thread.
+ */
 static unsigned int task_event_type(const struct hwpmc_record_task *task,
 				    unsigned int step)
 {

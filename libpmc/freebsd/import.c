@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From FreeBSD's events to our records. */
+/* Converts FreeBSD's events to the records of a Linux log. */
 #include "freebsd/log.h"
 
 #include <stdio.h>
@@ -77,7 +77,10 @@ static int add_dynamic(const struct import *import)
 	return done(add_allocate(import, &allocate, PMCLOG_ALLOCATE_DYNAMIC));
 }
 
-/* FreeBSD does not announce a PMC that is older than the log. */
+/*
+ * Returns the PMC with an id. FreeBSD logs no PMCALLOCATE for a PMC that is
+ * older than the log, so an unknown id gets an implied ALLOCATE record.
+ */
 static struct pmclog_pmc *find_pmc(const struct import *import, pmc_id_t id)
 {
 	struct pmclog_pmc *pmc = pmclog_registry_find(import->registry, id);
@@ -112,7 +115,10 @@ static int add_sample(const struct import *import)
 	if (PMC_CALLCHAIN_CPUFLAGS_TO_USERMODE(from->pl_cpuflags)) {
 		to->flags = HWPMC_SAMPLE_USER;
 	} else {
-		/* Nothing but the top bit marks where the kernel's end. */
+		/*
+		 * Only an address's top bit shows where the kernel's frames
+		 * end.
+		 */
 		do
 			to->nr_kernel++;
 		while (to->nr_kernel < from->pl_npc &&
@@ -302,7 +308,10 @@ static int add_exec(const struct import *import)
 		       path);
 }
 
-/* Off x86 FreeBSD gives no frequency, and ticks have to stand for nanoseconds. */
+/*
+ * Except on x86, FreeBSD logs no frequency, and ticks are taken for
+ * nanoseconds.
+ */
 static uint64_t nanoseconds(uint64_t ticks, uint64_t hz)
 {
 	if (!hz)

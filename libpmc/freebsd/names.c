@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Words for the interface's numbers. */
+/* FreeBSD's calls that give the name of a class, mode, state and so on. */
 #include "internal.h"
 
 static const char *no_name(const char *what, unsigned int value)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* FreeBSD's calls for event names and tables. */
+/* FreeBSD's calls that name, list and encode events, built on libpmc/event. */
 #include "event/sources/builtin/builtin.h"
 #include "event/sources/table_format.h"
 
@@ -88,7 +88,10 @@ int pmc_event_names_of_class(enum pmc_class class_id, const char ***names,
 	if (!collection.text)
 		return pmc_fail_memory();
 	collect_class(&collection);
-	/* One block, since the caller frees nothing but the array. */
+	/*
+	 * The names go in the array's own block, since the caller frees only
+	 * that.
+	 */
 	if (!(ferror(collection.text) | fclose(collection.text)) &&
 	    collection.count)
 		array = malloc(collection.count * sizeof(*array) + bytes);
@@ -189,7 +192,10 @@ int pmc_pmu_pmcallocate(const char *spec, struct pmc_op_pmcallocate *request)
 
 	if (pmc_event_resolve(spec, NULL, &resolution))
 		return errno;
-	/* Callers expect an event-select value, so prefer the twin. */
+	/*
+	 * Callers expect an event-select value, so prefer the programmable
+	 * counter's.
+	 */
 	if (encoding->class_id == PMC_CLASS_IAF &&
 	    resolution.nr_encodings > 1 && !encoding->core_type)
 		encoding++;
@@ -245,6 +251,6 @@ int pmc_pmu_idx_get_by_event(const char *cpuid, const char *name)
 	if (def.source == PMC_EVENT_SOURCE_TABLE)
 		code = def.code;
 	else if (def.nr_variants && def.class_id == cpu.class_id)
-		code = pmc_table_walk(&walk); /* what the alias stands for */
+		code = pmc_table_walk(&walk); /* find it by its encoding */
 	return code ? (int)(code - pmc_table_first(&cpu)) : -1;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Keeps a log's PMCs and their names in search trees, behind a small cache. */
 #include "freebsd/registry.h"
 
 #include <search.h>
@@ -31,7 +32,7 @@ struct pmclog_pmc *pmclog_registry_find(struct pmclog_registry *registry,
 	return node ? (*recent = *node) : NULL;
 }
 
-/* Gives item to the tree, which has no equal of it. */
+/* Inserts an item that the tree lacks, or frees it and returns NULL. */
 static void *insert(void *item, void **tree,
 		    int (*compare)(const void *, const void *))
 {

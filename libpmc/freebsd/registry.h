@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The PMCs that a log has announced, by handle or by id. */
+/*
+ * The PMCs that a log has allocated so far. FreeBSD's events name a PMC by its
+ * id and Linux records by its handle, so a conversion looks up one to get the
+ * other.
+ */
 #ifndef PMCLOG_REGISTRY_H
 #define PMCLOG_REGISTRY_H
 
@@ -13,9 +17,9 @@ struct pmclog_pmc {
 	uint64_t weight; /* of a sample that has none of its own */
 };
 
-/* All zeros is an empty one. */
+/* A zeroed struct is an empty registry. */
 struct pmclog_registry {
-	void *pmcs; /* trees, which no choice of keys can slow down */
+	void *pmcs; /* a tree, so that no choice of keys makes it slow */
 	void *names;
 	struct pmclog_pmc *recent[256];
 	uint32_t nr_handles; /* given out to FreeBSD's PMCs */
@@ -23,10 +27,10 @@ struct pmclog_registry {
 
 struct pmclog_pmc *pmclog_registry_find(struct pmclog_registry *registry,
 					uint32_t key);
-/* Finds or adds. NULL: out of memory. */
+/* Finds or adds a PMC. Returns NULL if memory runs out. */
 struct pmclog_pmc *pmclog_registry_add(struct pmclog_registry *registry,
 				       uint32_t key);
-/* A copy of name that lasts as long as the registry, or NULL. */
+/* Returns a copy of name that lasts as long as the registry, or NULL. */
 const char *pmclog_registry_keep(struct pmclog_registry *registry,
 				 const char *name);
 /* Forgets the PMCs, but keeps the names. */

@@ -17,7 +17,10 @@
 extern "C" {
 #endif
 
-/* Linux lacks these two. They borrow numbers that strerror words sensibly. */
+/*
+ * Linux lacks EDOOFUS and EPROGMISMATCH, so they borrow numbers whose strerror
+ * text fits.
+ */
 #ifndef EDOOFUS
 #define EDOOFUS EDESTADDRREQ
 #endif
@@ -191,16 +194,19 @@ enum pmc_event {
 	PMC_EVENT_LAST = 0x7fffffff
 };
 
-/* For pmc_allocate. */
+/* The flags of pmc_allocate. */
 #define PMC_F_DESCENDANTS   0x00000002
 #define PMC_F_LOG_PROCCSW   0x00000004
 #define PMC_F_LOG_PROCEXIT  0x00000008
 #define PMC_F_CALLCHAIN	    0x00000080
 #define PMC_F_USERCALLCHAIN 0x00000100
-/* Known to FreeBSD's programs; no call here takes them. */
+/* FreeBSD's programs know these flags, but no call here takes them. */
 #define PMC_F_NEWVALUE 0x00000010
 #define PMC_F_OLDVALUE 0x00000020
-/* Set by the library. EV_PMU: the event is a position in the CPU's table. */
+/*
+ * The library sets these flags. With PMC_F_EV_PMU, the event is a position in
+ * the CPU's table.
+ */
 #define PMC_F_EV_PMU		0x00000200
 #define PMC_F_ATTACHED_TO_OWNER 0x00010000
 #define PMC_F_NEEDS_LOGFILE	0x00020000
@@ -356,7 +362,7 @@ int pmc_get_driver_stats(struct pmc_driverstats *stats);
 int pmc_cpuinfo(const struct pmc_cpuinfo **info);
 /* The caller frees *info. */
 int pmc_pmcinfo(int cpu, struct pmc_pmcinfo **info);
-/* These two return the number. */
+/* pmc_ncpu and pmc_npmc return the number itself, or -1. */
 int pmc_ncpu(void);
 int pmc_npmc(int cpu);
 
@@ -364,7 +370,7 @@ int pmc_npmc(int cpu);
 int pmc_event_names_of_class(enum pmc_class class_id, const char ***names,
 			     int *nr_names);
 
-/* NULL, with EINVAL, for a value that has no name. */
+/* These return NULL, with EINVAL, for a value that has no name. */
 const char *pmc_name_of_capability(enum pmc_caps cap);
 const char *pmc_name_of_class(enum pmc_class class_id);
 const char *pmc_name_of_cputype(enum pmc_cputype cputype);
@@ -373,7 +379,9 @@ const char *pmc_name_of_event(enum pmc_event event);
 const char *pmc_name_of_mode(enum pmc_mode mode);
 const char *pmc_name_of_state(enum pmc_state state);
 
-/* The CPU's event table. A NULL cpuid is this machine's. */
+/*
+ * The pmc_pmu calls use the CPU's event table. A NULL cpuid is this machine's.
+ */
 int pmc_pmu_enabled(void);
 void pmc_pmu_print_counters(const char *text);
 void pmc_pmu_print_counter_desc(const char *text);

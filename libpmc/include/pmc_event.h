@@ -51,16 +51,18 @@ struct pmc_event_resolution {
 	uint32_t nr_encodings; /* at least one */
 	uint32_t reserved;
 	/*
-	 * Each counts the same thing: take the first that the module grants.
-	 * Or, with core types, there is one for each type that has the event,
-	 * and they go to the module together.
+	 * The encodings are alternatives that count the same thing: take the
+	 * first that the module grants. If they name types of core, there is
+	 * instead one for each type that has the event, and they go to the
+	 * module together.
 	 */
 	struct pmc_event_encoding encodings[PMC_EVENT_ENCODINGS_MAX];
 };
 
 /*
- * EINVAL: a malformed spec or cpuid, an unknown name, or an event that the CPU
- * lacks. EOPNOTSUPP: a known event that no class of the module counts.
+ * Resolves a spec for a CPU. Fails with EINVAL for a malformed spec or cpuid,
+ * an unknown name, or an event that the CPU lacks; and with EOPNOTSUPP for a
+ * known event that no class of the module counts.
  */
 int pmc_event_resolve(const char *spec, const char *cpuid,
 		      struct pmc_event_resolution *resolution);
@@ -72,7 +74,10 @@ enum pmc_event_source {
 	PMC_EVENT_SOURCE_LIBPFM = 3, /* for a CPU without a table */
 };
 
-/* No string is NULL. All of it is valid until the visitor returns. */
+/*
+ * Describes an event. No string is NULL, and each is valid until the visitor
+ * returns.
+ */
 struct pmc_event_info {
 	size_t size; /* set by the library */
 	const char *name; /* as pmc_event_resolve takes it */
@@ -86,19 +91,25 @@ struct pmc_event_info {
 };
 
 /*
- * Visits each event that resolves on the CPU and has text in its name, blind to
- * case and separators (NULL: all), portable names first. A nonzero result from
- * visit ends the walk and is returned.
+ * Visits each event that resolves on the CPU and has text in its name, ignoring
+ * case and separators. A NULL text matches all. Portable names come first. A
+ * nonzero result from visit ends the walk and is returned.
  */
 int pmc_event_foreach(const char *cpuid, const char *text,
 		      int (*visit)(void *context,
 				   const struct pmc_event_info *info),
 		      void *context);
 
-/* NULL if the CPU's own event names are known; else why not, and the remedy. */
+/*
+ * Returns NULL if the CPU's own event names are known, or else why not and the
+ * remedy.
+ */
 const char *pmc_event_table_problem(const char *cpuid);
 
-/* This host's cpuid, shorter than PMC_CPUID_LEN; never NULL. */
+/*
+ * Returns this host's cpuid, which is shorter than PMC_CPUID_LEN and never
+ * NULL.
+ */
 const char *pmc_host_cpuid(void);
 
 #ifdef __cplusplus

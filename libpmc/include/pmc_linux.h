@@ -14,7 +14,10 @@
 extern "C" {
 #endif
 
-/* For pmc_allocate: count, and later pmc_set, give samples a second. */
+/*
+ * A flag of pmc_allocate: its count, and a later pmc_set, give samples a
+ * second.
+ */
 #define PMC_F_FREQUENCY 0x01000000U
 /*
  * For pmc_allocate: kernel samples carry the user stack, as with
@@ -22,21 +25,27 @@ extern "C" {
  */
 #define PMC_F_USERSTACK 0x02000000U
 
-/* Why this thread's latest call failed: one line, with cause and remedy. */
+/*
+ * Returns why this thread's latest call failed: one line, with cause and
+ * remedy.
+ */
 const char *pmc_last_error(void);
 
-/* The module's own description of itself, and of a PMC. Set size first. */
+/* Get the module's description of itself, and of a PMC. Set size first. */
 int pmc_get_info(struct hwpmc_info *info);
 int pmc_get_status(pmc_id_t id, struct hwpmc_status *status);
 
-/* The request that made a PMC, as the module answered it. Set size first. */
+/*
+ * Gets the request that made a PMC, as the module answered it. Set size first.
+ */
 int pmc_get_allocation(pmc_id_t id, struct hwpmc_allocate *allocation);
 
-/* "direct", "shared" or "none"; and a phrase that says why. */
+/* Returns "direct", "shared" or "none". */
 const char *pmc_name_of_backend(enum hwpmc_backend backend);
+/* Returns a phrase that says why the module chose its backend. */
 const char *pmc_describe_backend_reason(enum hwpmc_backend_reason reason);
 
-/* What one HWPMC_STATUS_* bit means for the numbers, and what to do. */
+/* Returns what one HWPMC_STATUS_* bit means for the numbers, and what to do. */
 const char *pmc_describe_status(uint32_t bit);
 
 /* One of the PMCs that a single request starts, stops or reads. */
@@ -47,30 +56,39 @@ struct pmc_member {
 };
 
 /*
- * As pmc_start, pmc_stop and pmc_read, but at one moment, which *time_ns gives by
- * CLOCK_MONOTONIC unless that is NULL. They start or stop all of the PMCs or none.
- * Unless limit_ns is 0, the module stops them that long after their start.
+ * These act as pmc_start, pmc_stop and pmc_read do, but on several PMCs at one
+ * moment. Unless time_ns is NULL, it receives that moment by CLOCK_MONOTONIC.
+ * They start or stop all of the PMCs or none. Unless limit_ns is 0, the module
+ * stops the PMCs that long after their start.
  */
 int pmc_group_start(struct pmc_member *members, size_t count, uint64_t limit_ns,
 		    uint64_t *time_ns);
 int pmc_group_stop(struct pmc_member *members, size_t count, uint64_t *time_ns);
 int pmc_group_read(struct pmc_member *members, size_t count, uint64_t *time_ns);
 
-/* pmc_attach, for a child that is held before its exec: that wait is left out. */
+/*
+ * Acts as pmc_attach, for a child that is waiting to exec. That wait is not
+ * sampled.
+ */
 int pmc_attach_command(pmc_id_t id, pid_t pid);
 
-/* Other kinds of target. path is a directory in a cgroup2 mount. */
+/*
+ * These attach a thread or a cgroup, whose path is a directory in a cgroup2
+ * mount.
+ */
 int pmc_attach_thread(pmc_id_t id, pid_t tid);
 int pmc_detach_thread(pmc_id_t id, pid_t tid);
 int pmc_attach_cgroup(pmc_id_t id, const char *path);
 int pmc_detach_cgroup(pmc_id_t id, const char *path);
 
-/* The ring reader: the module's records, in place of a log. */
+/* A ring reader gives the caller the module's records, in place of a log. */
 struct pmc_rings;
 
 /*
- * The module walks user stacks by the tables that the reader gives it, and sends
- * captures until then. libpmcstat's reader and recorder do the reader's part.
+ * With this flag the module walks user stacks by the tables that the reader
+ * gives it. Until it has an image's table, it sends a capture of the registers
+ * and the stack for the reader to walk. libpmcstat's reader and recorder do all
+ * of that.
  */
 #define PMC_RINGS_F_UNWIND (1U << 0)
 
@@ -85,11 +103,13 @@ struct pmc_rings_options {
 
 struct pmc_rings *pmc_rings_open(const struct pmc_rings_options *options);
 void pmc_rings_close(struct pmc_rings *rings);
-/* For poll: readable when a ring has reached wakeup_bytes. */
+/*
+ * Returns a descriptor for poll, readable when a ring has reached wakeup_bytes.
+ */
 int pmc_rings_fd(const struct pmc_rings *rings);
-/* The most frames that a sample has. */
+/* Returns the most frames that a sample can have. */
 uint32_t pmc_rings_depth(const struct pmc_rings *rings);
-/* The oldest unread record, valid until the next call; NULL if there is none. */
+/* Returns the oldest unread record, valid until the next call, or NULL. */
 const struct hwpmc_record *pmc_rings_next(struct pmc_rings *rings);
 
 /*
@@ -120,9 +140,11 @@ struct pmc_log_filter {
 	/* Passes on what it wants logged with pmc_log_write. */
 	void (*record)(void *context, struct pmc_log *log,
 		       const struct hwpmc_record *record);
-	/* The last call, before the close record. */
+	/* Runs last, before the close record is written. */
 	void (*finish)(void *context, struct pmc_log *log);
-	/* After each round of records. Returns nonzero to be called again soon. */
+	/*
+	 * Runs after each round of records. Returns nonzero to run again soon.
+	 */
 	int (*work)(void *context, struct pmc_log *log);
 	uint32_t rings_flags; /* PMC_RINGS_F_* */
 	uint32_t reserved; /* zero */
@@ -135,35 +157,44 @@ struct pmc_log_options {
 	const struct pmc_log_filter *filter;
 };
 
-/* pmc_configure_logfile, with options. */
+/* Acts as pmc_configure_logfile, with options. */
 int pmc_configure_log(int fd, const struct pmc_log_options *options);
 
 /*
- * No other call waits for the reader of a pipe or socket, who may be the caller.
- * This one does, until all that was flushed is written or a write has failed.
+ * Waits until all that was flushed is written, or a write has failed. No other
+ * call waits for the reader of a pipe or socket, since that may be the caller.
  */
 int pmc_wait_logfile(void);
 
-/* For filters. Opening a MAP record's file works once per image. */
+/*
+ * These are for filters. An image can be opened only at its first MAP record.
+ */
 int pmc_log_write(struct pmc_log *log, const struct hwpmc_record *record);
 int pmc_log_open_image(struct pmc_log *log, const struct hwpmc_record_map *map);
 const struct pmc_rings *pmc_log_rings(const struct pmc_log *log);
 
 /*
- * pmclog_read without the loss: the next record of a log, ours or FreeBSD's, as
- * the structs of <hwpmc.h> and <pmclog_format.h>, with times in nanoseconds.
- * It is aligned, its offsets and strings are checked, and it is valid until the
- * next call. NULL: see *state. A parser is read with one call or the other.
- * CLOSE is a record like any other; FreeBSD's samples can follow it.
+ * Returns the next record of a log in either format, as a struct of <hwpmc.h>
+ * or <pmclog_format.h>, with its time in nanoseconds. Unlike pmclog_read, it
+ * leaves nothing out. The record is aligned, its offsets, strings and sections
+ * are checked, and it is valid until the next call. If the result is NULL,
+ * *state says why.
+ *
+ * Read a parser with this call or with pmclog_read, not both. CLOSE is returned
+ * like any other record, and in FreeBSD's logs samples can follow it.
  */
 const struct hwpmc_record *pmclog_next(void *parser, enum pmclog_state *state);
 
-/* After PMCLOG_ERROR: one line that says what is wrong with the input. */
+/*
+ * After PMCLOG_ERROR, returns one line that says what is wrong with the input.
+ */
 const char *pmclog_error(void *parser);
-/* After PMCLOG_EOF: the bytes of an unfinished last record. */
+/*
+ * After PMCLOG_EOF, returns how many bytes of an unfinished record were left.
+ */
 size_t pmclog_unread_bytes(void *parser);
 
-/* Writes records, as pmclog_next gives them, to a new log. */
+/* A writer makes a new log from records such as pmclog_next gives. */
 struct pmclog_writer;
 
 enum pmclog_format {
@@ -175,7 +206,7 @@ enum pmclog_format {
 struct pmclog_writer *pmclog_writer_open(int fd, enum pmclog_format format);
 int pmclog_writer_add(struct pmclog_writer *writer,
 		      const struct hwpmc_record *record);
-/* Flushes and frees; fd stays open. */
+/* Flushes and frees the writer. Its descriptor stays open. */
 int pmclog_writer_close(struct pmclog_writer *writer);
 
 #ifdef __cplusplus

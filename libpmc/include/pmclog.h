@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * FreeBSD's interface for reading logs, ours and FreeBSD's; pmclog(3) is the
- * manual. pmclog_next, in <pmc_linux.h>, gives what these structs cannot hold.
+ * FreeBSD's interface for reading logs, in the Linux format or in its own;
+ * pmclog(3) is the manual. pmclog_next, in <pmc_linux.h>, gives what these
+ * structs cannot hold.
  */
 #ifndef PMCLOG_H
 #define PMCLOG_H
@@ -79,7 +80,7 @@ struct pmclog_ev_callchain {
 	uintfptr_t pl_pc[PMC_CALLCHAIN_DEPTH_MAX];
 };
 
-/* Empty on FreeBSD, and zero for its logs. */
+/* FreeBSD's struct is empty, so both counts are zero for its logs. */
 struct pmclog_ev_dropnotify {
 	uint64_t pl_samples;
 	uint64_t pl_others;
@@ -148,7 +149,7 @@ struct pmclog_ev_proccreate {
 	char pl_pcomm[PMCLOG_COMM_MAX];
 };
 
-/* In our logs both addresses are zero, and MAP_IN records follow. */
+/* In a Linux log both addresses are zero, and MAP_IN records follow. */
 struct pmclog_ev_procexec {
 	pid_t pl_pid;
 	pmc_id_t pl_pmcid;
@@ -195,7 +196,7 @@ struct pmclog_ev {
 	int64_t pl_offset; /* just past this record */
 	size_t pl_count; /* events so far, with this one */
 	struct timespec pl_ts; /* tv_sec is pl_tsc, except in version 3 */
-	uint64_t pl_tsc; /* the log's clock; nanoseconds in ours */
+	uint64_t pl_tsc; /* the log's clock; nanoseconds in a Linux log */
 	enum pmclog_type pl_type;
 	void *pl_data; /* the record, valid until the next read */
 	int pl_len;
@@ -222,16 +223,19 @@ struct pmclog_ev {
 	} pl_u;
 };
 
-/* With PMCLOG_FD_NONE, input comes from pmclog_feed. NULL: out of memory. */
+/*
+ * Returns a parser, or NULL if memory runs out. With PMCLOG_FD_NONE, its input
+ * comes from pmclog_feed.
+ */
 void *pmclog_open(int fd);
 /* Borrows data until pmclog_read has asked for more. */
 int pmclog_feed(void *parser, char *data, int length);
 /*
- * 0, or -1 with the reason in event->pl_state. pl_type is then CLOSELOG if that
- * record caused PMCLOG_EOF, and otherwise zero.
+ * Returns 0, or -1 with the reason in event->pl_state. pl_type is then CLOSELOG
+ * if that record caused PMCLOG_EOF, and otherwise zero.
  */
 int pmclog_read(void *parser, struct pmclog_ev *event);
-/* Leaves the descriptor open. */
+/* Frees the parser, and leaves its descriptor open. */
 void pmclog_close(void *parser);
 
 #ifdef __cplusplus

@@ -11,7 +11,7 @@
 
 #include <hwpmc.h>
 
-/* The version word of our logs; no FreeBSD release has this major. */
+/* The version word of a Linux log. No FreeBSD release has this major. */
 #define PMCLOG_VERSION_LINUX 0x4c010000U
 
 enum pmclog_record_type {
@@ -26,7 +26,7 @@ enum pmclog_record_type {
 	PMCLOG_RECORD_SYNC = 134, /* struct hwpmc_record alone */
 	PMCLOG_RECORD_UNMAP = 135,
 	PMCLOG_RECORD_START = 136, /* struct pmclog_record_run */
-	PMCLOG_RECORD_STOP = 137, /* likewise */
+	PMCLOG_RECORD_STOP = 137, /* struct pmclog_record_run */
 	/* 160-175 are compact forms of samples, which a reader may not skip. */
 };
 
@@ -46,7 +46,7 @@ struct pmclog_record_initialize {
 	char cpuid[64];
 };
 
-/* Precedes every other record with this handle. */
+/* A new PMC. This record precedes every other one with its handle. */
 struct pmclog_record_allocate {
 	struct hwpmc_record record;
 	uint32_t handle;
@@ -80,9 +80,10 @@ struct pmclog_record_userdata {
 #define PMCLOG_PID_KERNEL (-1)
 
 /*
- * A function that no file will name later: the kernel's, or a JIT's. It holds
- * from its time until another covers the same addresses. A kernel symbol
- * precedes the first sample that needs it; a JIT's may come at any point.
+ * Names a function of the kernel or of a JIT, which no file could name later.
+ * It holds from its time until another covers the same addresses. A kernel
+ * symbol precedes the first sample that needs it; a JIT's may come at any
+ * point.
  */
 struct pmclog_record_symbol {
 	struct hwpmc_record record;
@@ -113,7 +114,7 @@ struct pmclog_record_status {
 	uint64_t untracked;
 };
 
-/* Only from FreeBSD's logs. */
+/* A range was unmapped. Only logs converted from FreeBSD's have this record. */
 struct pmclog_record_unmap {
 	struct hwpmc_record record;
 	int32_t pid;
@@ -131,8 +132,11 @@ struct pmclog_record_unmap {
 #define PMCLOG_MAP_INTERP     (1U << 18) /* the file is path's PT_INTERP */
 #define PMCLOG_MAP_ENTRY      (1U << 19) /* start is the entry point */
 
-/* In the module_flags of ALLOCATE records converted from FreeBSD's logs. */
-#define PMCLOG_ALLOCATE_IMPLIED (1U << 29) /* the log never announced the id */
+/*
+ * These bits are in the module_flags of ALLOCATE records converted from
+ * FreeBSD's logs.
+ */
+#define PMCLOG_ALLOCATE_IMPLIED (1U << 29) /* the log had no PMCALLOCATE */
 #define PMCLOG_ALLOCATE_DYNAMIC (1U << 30) /* it was a PMCALLOCATEDYN */
 #define PMCLOG_ALLOCATE_CODED	(1U << 31) /* event is as version 10 has it */
 
@@ -221,7 +225,7 @@ static inline const void *pmclog_data_of(const struct hwpmc_section *section)
 	return section + 1;
 }
 
-/* An offset of zero stands for no text. */
+/* Returns the text at an offset in a record. An offset of zero gives "". */
 static inline const char *pmclog_text_of(const void *record, uint16_t offset)
 {
 	return offset ? (const char *)record + offset : "";

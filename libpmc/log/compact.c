@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Packs samples into their compact form, and unpacks them. A "step" is the
+ * difference from an earlier value, as a zigzag LEB128 number.
+ */
 #include "log/compact.h"
 
 #include <string.h>
@@ -34,7 +38,7 @@ static void forget_stacks(struct pmclog_compact *state)
 		state->contexts[i].stack = 0;
 }
 
-/* Unlike calloc's, these pages cost nothing until a stack is stored in them. */
+/* Maps the table of stacks, whose pages cost nothing until they are used. */
 static bool make_stacks(struct pmclog_compact *state)
 {
 	char *memory = mmap(NULL, STACK_BYTES + INDEX_BYTES,
@@ -43,7 +47,7 @@ static bool make_stacks(struct pmclog_compact *state)
 
 	if (memory == MAP_FAILED)
 		return false;
-	/* A short log would pay more to clear a huge page than for all else. */
+	/* Clearing a huge page would be most of the cost of a short log. */
 	madvise(memory, STACK_BYTES + INDEX_BYTES, MADV_NOHUGEPAGE);
 	state->stacks = (void *)memory;
 	state->index = (void *)(memory + STACK_BYTES);
@@ -71,7 +75,10 @@ static inline uint8_t *put_step(uint8_t *out, uint64_t from, uint64_t to)
 	return put(out, step << 1 ^ -(step >> 63));
 }
 
-/* Two positions share a hash, so that two hot stacks do not evict each other. */
+/*
+ * Returns the index's bucket for a stack. A bucket holds two positions, so that
+ * two hot stacks with one hash do not keep evicting each other.
+ */
 static uint32_t *bucket_of(const struct pmclog_compact *state,
 			   const uint64_t *callers, size_t count)
 {
@@ -249,7 +256,10 @@ static bool get_new_stack(struct pmclog_compact *state, struct pmc_cursor *in,
 	return true;
 }
 
-/* A damaged position may fall inside a stack, where any word can stand. */
+/*
+ * Reads the position of a known stack. A damaged position may point into the
+ * middle of a stack, so the count found there is checked too.
+ */
 static bool get_old_stack(const struct pmclog_compact *state,
 			  struct pmc_cursor *in, struct pmclog_context *last)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The compact form of a sample, which docs/log-format.md specifies. Writer and
- * reader keep the same state, so a sample says only how it differs from that.
+ * The compact form of a sample, which docs/log-format.md specifies. The writer
+ * and the reader keep the same state, so a record holds only what differs from
+ * that state.
  */
 #ifndef PMCLOG_COMPACT_H
 #define PMCLOG_COMPACT_H
@@ -10,12 +11,12 @@
 #include "log/record.h"
 
 #define PMCLOG_RECORD_COMPACT	   160
-#define PMCLOG_RECORD_COMPACT_LAST 175 /* those above are for later forms */
+#define PMCLOG_RECORD_COMPACT_LAST 175 /* 161 to 175 are kept for later forms */
 
 #define PMCLOG_STACK_WORDS (1U << 21)
 #define PMCLOG_CONTEXTS	   256
 
-/* The first byte: what the record holds. */
+/* The byte after the header says which fields the record holds. */
 enum {
 	PMCLOG_HAS_HANDLE = 1 << 0,
 	PMCLOG_HAS_TASK = 1 << 1,
@@ -26,7 +27,7 @@ enum {
 	PMCLOG_FORGET_STACKS = 1 << 6,
 };
 
-/* The latest sample of a CPU. */
+/* The fields of a CPU's latest sample, which its next one is compared with. */
 struct pmclog_context {
 	uint64_t weight;
 	uint64_t leaf;
@@ -38,13 +39,16 @@ struct pmclog_context {
 	uint32_t stack; /* a position in stacks */
 };
 
-/* All zeros is the state at the start of a log. */
+/* A zeroed struct is the state at the start of a log. */
 struct pmclog_compact {
 	uint64_t time_ns;
-	/* Each is a count, then that many callers. Position 0 has none. */
+	/*
+	 * Stacks lie end to end, each as a count and then that many callers.
+	 * Position 0 holds the empty stack.
+	 */
 	uint64_t *stacks;
 	uint32_t nr_words;
-	uint32_t *index; /* the writer's: from a hash to positions */
+	uint32_t *index; /* the writer's hash table of positions */
 	struct pmclog_context contexts[PMCLOG_CONTEXTS];
 };
 
@@ -60,7 +64,7 @@ int pmclog_compact_pack(struct pmclog_compact *state,
 			const struct hwpmc_record_sample *sample,
 			uint64_t time_ns, struct pmc_buffer *out);
 
-/* Takes a whole record. Returns 0, EBADMSG or ENOMEM. */
+/* Unpacks a compact record of that length. Returns 0, EBADMSG or ENOMEM. */
 int pmclog_compact_unpack(struct pmclog_compact *state, const void *record,
 			  size_t length, struct pmclog_full_sample *full);
 

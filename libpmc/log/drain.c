@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The thread that takes records from the rings, through a filter, to a log. */
+/*
+ * The log's thread. It takes records from the rings, passes the module's
+ * through the caller's filter if there is one, encodes them and writes them.
+ * The backlog is what has been encoded and not yet written.
+ */
 #include "log/logfile.h"
 #include "rings.h"
 
@@ -12,23 +16,29 @@
 
 #define INTERVAL_MS 90
 
-/* Past this, the rings are left to fill, and count what they then lose. */
+/*
+ * With a backlog this large the thread stops draining. The rings then fill, and
+ * the module counts what they lose.
+ */
 #define BACKLOG_BYTES_MAX (4 << 20)
 
-/* How long a record may take from its timestamp to its ring, unchanged. */
+/*
+ * A record is assumed to reach its ring within this time of its timestamp. One
+ * that takes longer may have its time changed by the encoder.
+ */
 #define PUBLISH_NS 20000000
 
 struct pmc_drain {
 	struct pmclog_encoder encoder;
 	int error;
-	uint32_t opened_image; /* by the filter, for the record in hand */
+	uint32_t opened_image; /* what the filter opened for this record */
 
-	uint64_t latest_ns; /* of the records so far */
+	uint64_t latest_ns; /* the latest time of any record so far */
 	uint64_t sync_ns; /* latest_ns as it was at sync_seen_ns */
 	uint64_t sync_seen_ns;
 
-	uint64_t drained; /* the latest request that found room for a drain */
-	uint64_t drained_end; /* bytes_written, once that is written in full */
+	uint64_t drained; /* the latest request whose records are encoded */
+	uint64_t drained_end; /* bytes_written when those are all written */
 
 	struct pmclog_symbols symbols;
 };
@@ -40,7 +50,10 @@ bool pmc_drain_is_self(void)
 	return is_drain_thread;
 }
 
-/* SIGIO is FreeBSD's way to say so, but on Linux its default action kills. */
+/*
+ * Records the log's first error. FreeBSD reports one by SIGIO. On Linux that
+ * kills by default, so it is sent only if the program has a handler.
+ */
 static void fail(struct pmc_log *log, int error)
 {
 	struct sigaction action;
@@ -56,7 +69,10 @@ static void fail(struct pmc_log *log, int error)
 		kill(getpid(), SIGIO);
 }
 
-/* A failure is left in drain->error. */
+/*
+ * Encodes a record, after the names of any new kernel functions in it. A
+ * failure is left in drain->error.
+ */
 static inline void put(struct pmc_log *log, const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
@@ -118,7 +134,7 @@ static void filter(struct pmc_log *log, const struct hwpmc_record *record)
 
 	log->drain->opened_image = 0;
 	log->filter.record(log->filter.context, log, record);
-	/* A held file would keep its filesystem busy. */
+	/* Unless it is dropped, the module keeps the file's filesystem busy. */
 	if (pmclog_type_of(record) == HWPMC_RECORD_MAP && map->image &&
 	    map->image != log->drain->opened_image)
 		pmc_rings_drop_image(log->rings, map->image);
@@ -142,8 +158,13 @@ static void drain_batch(struct pmc_log *log)
 }
 
 /*
- * A time is safe to promise once a whole batch has been taken PUBLISH_NS after a
- * record with that time was seen. The encoder moves up whatever is later still.
+ * Drains the rings, and writes a SYNC record when it can.
+ *
+ * A SYNC promises that no later record has an earlier time. Once a record with
+ * some time has been seen, every earlier one reaches its ring within
+ * PUBLISH_NS. So a drain that starts that much later takes them all, and the
+ * time can then be promised. The encoder keeps the promise for any record that
+ * is slower still.
  */
 static void drain_rings(struct pmc_log *log)
 {
@@ -188,8 +209,9 @@ static void note_drained(struct pmc_log *log, uint64_t request)
 }
 
 /*
- * Writes what it can, and tells the callers how far their requests are. No other
- * thread changes those two fields, so this one reads them without the lock.
+ * Writes what the descriptor takes, and wakes the callers whose requests are
+ * done. Only this thread changes log->answered and log->written, so it reads
+ * them without the lock.
  */
 static void answer(struct pmc_log *log, uint64_t request)
 {
@@ -239,7 +261,11 @@ static void record_until_close(struct pmc_log *log)
 	}
 }
 
-/* The last answer lets the rings go, so only the descriptor is used after it. */
+/*
+ * Drains for the last time, and writes the CLOSE record and the backlog. Once
+ * the close request is answered, the caller may destroy the rings. So from the
+ * first answer on, this function uses only the log's descriptor.
+ */
 static void finish(struct pmc_log *log)
 {
 	struct pollfd room = { .fd = log->fd, .events = POLLOUT };
@@ -268,7 +294,10 @@ void *pmc_drain_run(void *argument)
 	record_until_close(log);
 	finish(log);
 
-	/* Under the lock, so that a forked child closes just what is open. */
+	/*
+	 * A fork takes the lock too. So a child sees has_ended set exactly when
+	 * the descriptors are closed, and never closes a reused number.
+	 */
 	pmc_lock();
 	pmc_drain_exit(log);
 	log->answered = log->written = log->close_request;

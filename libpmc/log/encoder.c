@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Appends records to a log's output: samples in their compact form, and all
+ * else as it is.
+ */
 #include "log/encoder.h"
 
 #include <string.h>
@@ -25,7 +29,8 @@ int pmclog_encode(struct pmclog_encoder *encoder,
 
 	/*
 	 * A CPU can stall for any time between stamping a record and publishing
-	 * it. Such a straggler is moved up, so that SYNC keeps its promise.
+	 * it. A record older than the latest SYNC is given that SYNC's time, so
+	 * that no record after a SYNC is earlier than it.
 	 */
 	if (time_ns < encoder->synced_ns)
 		time_ns = encoder->synced_ns;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Reads a log's bytes from a descriptor or from pmclog_feed, and cuts them into
+ * records. For input that is no log, it says what the input seems to be.
+ */
 #include "log/input.h"
 
 #include <ctype.h>
@@ -95,7 +99,10 @@ static enum pmclog_state end_input(struct pmclog_input *input)
 		input->failed = false;
 		return PMCLOG_ERROR;
 	}
-	/* The first words of version 3 and of all later ones. */
+	/*
+	 * The input is a cut log if it starts like an INITIALIZE record, of
+	 * FreeBSD's version 3 or of any later format.
+	 */
 	if (!memcmp(bytes, "\x14\0\2", size) ||
 	    !memcmp(bytes, "\x70\0\3", size))
 		return PMCLOG_EOF;
@@ -131,7 +138,7 @@ static enum pmclog_state fill(struct pmclog_input *input)
 	return PMCLOG_OK;
 }
 
-/* False until the whole word has come. */
+/* Loads the next record's header. Returns false until all of it has come. */
 static bool peek_header(const struct pmclog_input *input, uint32_t *header)
 {
 	if (pmc_buffer_bytes(&input->buffer) < HEADER_BYTES)

@@ -9,22 +9,22 @@
 
 struct pmclog_input {
 	int fd; /* or PMCLOG_FD_NONE */
-	const char *fed; /* not yet in the buffer */
+	const char *fed; /* what pmclog_feed gave, not yet in the buffer */
 	size_t fed_bytes;
 	struct pmc_buffer buffer;
 	uint64_t offset; /* in the stream, of the next record */
-	bool failed; /* for good */
+	bool failed; /* every later read fails too */
 	char error[256];
 };
 
 /*
- * The next record, which may be misaligned and is valid until the next call.
- * It is at least 8 bytes long.
+ * Gives the next record, which is at least 8 bytes long, may be misaligned, and
+ * is valid until the next call.
  */
 enum pmclog_state pmclog_input_next(struct pmclog_input *input,
 				    const char **record, size_t *length);
 
-/* Whether a whole record is waiting. */
+/* Returns whether the buffer holds a whole record. */
 bool pmclog_input_has_record(const struct pmclog_input *input);
 
 /* Ends the input with PMCLOG_ERROR, which it returns. */
@@ -32,7 +32,7 @@ enum pmclog_state pmclog_input_fail(struct pmclog_input *input, int error,
 				    const char *format, ...)
 	__attribute__((format(printf, 3, 4), cold));
 
-/* The same, for a bad record at this offset. */
+/* Ends the input because the record at that offset is damaged. */
 enum pmclog_state pmclog_input_damaged(struct pmclog_input *input,
 				       uint64_t offset, const char *problem)
 	__attribute__((cold));

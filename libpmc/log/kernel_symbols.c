@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Asks the module for the kernel functions in samples, and encodes a SYMBOL
+ * record for each new one.
+ */
 #include "log/kernel_symbols.h"
 
 #include <search.h>
@@ -11,7 +15,7 @@ struct range {
 	uint64_t last;
 };
 
-/* Ranges that overlap are equal, so an address finds the one around it. */
+/* Overlapping ranges compare equal, so an address finds the range around it. */
 static int compare_ranges(const void *a, const void *b)
 {
 	const struct range *left = a, *right = b;

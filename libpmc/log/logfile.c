@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The calls that start, flush and end a log. The static ones hold the lock. */
+/*
+ * The calls that start, flush and end a log, by making requests of its thread.
+ * The static functions that use a log run under the owner's lock.
+ *
+ * Closing a log writes its last records. Ending it also destroys its rings. Its
+ * thread may outlive both while a slow reader takes the backlog, so the struct
+ * is freed only later, once the thread has ended and no caller waits for it.
+ */
 #include "log/logfile.h"
 #include "rings.h"
 
@@ -10,13 +17,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* At exit, a reader that takes nothing for this long is given up on. */
+/* At exit, a log is abandoned if its reader takes nothing for this long. */
 #define EXIT_TIMEOUT_SECONDS 5
 
-/* The latest first. An older one may still be writing to a slow reader. */
+/*
+ * The logs, latest first. An older one may still be writing to a slow reader.
+ */
 static LIST_HEAD(, pmc_log) logs = LIST_HEAD_INITIALIZER(logs);
 
-/* A child of _Fork has run no handlers, and has the logs but no threads. */
+/*
+ * The process that started the logs. _Fork runs no handlers, so its child has
+ * the list of logs but not their threads, and must not wait for them at exit.
+ */
 static _Atomic pid_t logging_pid;
 
 static int fail_no_log(void)
@@ -34,7 +46,11 @@ static int report(struct pmc_log *log)
 	return pmclog_output_fail(log->error);
 }
 
-/* Other threads' calls go on meanwhile, but do not free the log. */
+/*
+ * Waits until the thread has brought *progress up to a request. The lock is
+ * released meanwhile, so other calls can run; nr_waiters keeps them from
+ * freeing the log.
+ */
 static void wait_for(struct pmc_log *log, const uint64_t *progress,
 		     uint64_t request)
 {
@@ -129,7 +145,10 @@ static int open_descriptors(struct pmc_log *log, int fd)
 	return 0;
 }
 
-/* It takes no signal, and those that its writes raise die with it. */
+/*
+ * The thread blocks every signal. So it runs none of the program's handlers,
+ * and a SIGPIPE or SIGXFSZ from its writes stays pending until it ends.
+ */
 static int start_thread(struct pmc_log *log)
 {
 	sigset_t all, old;
@@ -198,7 +217,7 @@ static int configure(int fd, const struct pmc_log_options *options)
 	free_ended_logs();
 	LIST_INSERT_HEAD(&logs, log, link);
 	pmc_owner.log = log;
-	/* From its first answer on, the thread is left out of the counts. */
+	/* Wait until the thread has excluded itself from the PMCs' counts. */
 	flush(log);
 	return 0;
 }
@@ -214,7 +233,7 @@ static int deconfigure(void)
 	return log->is_error_reported ? 0 : report(log);
 }
 
-/* The thread would wait for itself. */
+/* Takes the lock, except on a log's own thread, which would wait for itself. */
 static int lock_unless_filter(void)
 {
 	if (pmc_drain_is_self())
@@ -305,12 +324,18 @@ static void linger(const struct pmc_log *log)
 	} while (!log->has_ended && bytes != log->bytes_written);
 }
 
-/* After the program's own exit handlers, which may still use the log. */
+/*
+ * Closes the log at exit. A destructor runs after the program's own exit
+ * handlers, which may still use the log.
+ */
 __attribute__((destructor)) static void close_at_exit(void)
 {
 	struct pmc_log *log;
 
-	/* exit can be called by a filter, or by a handler inside the library. */
+	/*
+	 * Waiting would deadlock if exit was called by a filter, or by a signal
+	 * handler that interrupted the library.
+	 */
 	if (!logging_pid || logging_pid != getpid() || pmc_lock_is_mine() ||
 	    lock_unless_filter())
 		return;
@@ -325,8 +350,9 @@ __attribute__((destructor)) static void close_at_exit(void)
 }
 
 /*
- * A child's copy of the descriptor would keep the reader from seeing the end.
- * The thread may have been changing its state, so that memory is left alone.
+ * Runs in a forked child. It closes the child's copies of the descriptors,
+ * which would keep a pipe's reader from seeing the end. It frees no log,
+ * because the thread may have been changing that memory at the fork.
  */
 void pmc_logs_after_fork(void)
 {

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * A log that is being recorded. Its thread (drain.c) alone reads the rings, runs
- * the filter and writes. The calls (recorder.c) number their requests to it, and
- * wait for the number to come back.
+ * A log that is being recorded. Only its thread, in drain.c, reads the rings,
+ * runs the filter and writes. A call in logfile.c that wants a flush takes the
+ * next request number, wakes the thread, and waits until the thread has
+ * answered that number.
  */
 #ifndef PMCLOG_LOGFILE_H
 #define PMCLOG_LOGFILE_H
@@ -12,7 +13,9 @@
 #include "owner.h"
 
 struct pmc_log {
-	/* Constant while the thread runs, which closes the descriptors last. */
+	/*
+	 * These are constant until the thread ends and closes its descriptors.
+	 */
 	int fd;
 	int wake_fd; /* an eventfd */
 	int device;
@@ -21,15 +24,15 @@ struct pmc_log {
 	struct pmc_log_filter filter;
 	pthread_t thread;
 
-	/* Changed with the owner's lock, but the thread reads them without. */
+	/* These change under the owner's lock. The thread only loads them. */
 	_Atomic uint64_t requested;
 	_Atomic uint64_t close_request; /* the last request, or zero */
 
-	/* Guarded by the owner's lock. */
+	/* The owner's lock guards these. */
 	LIST_ENTRY(pmc_log) link;
-	uint64_t answered; /* drained, and written as far as fd takes it */
-	uint64_t written; /* drained, and written in full */
-	int error; /* the first; it ends all writing */
+	uint64_t answered; /* the latest request that the thread has handled */
+	uint64_t written; /* the latest request that is written in full */
+	int error; /* the first errno; it ends all writing */
 	bool is_error_reported;
 	bool has_ended; /* the thread needs the lock no more */
 	bool is_joined;
@@ -37,16 +40,17 @@ struct pmc_log {
 
 	_Atomic uint64_t bytes_written;
 
-	/* The thread's own. */
+	/* Only the thread uses this, once it has started. */
 	struct pmc_drain *drain;
 };
 
 /* Makes the thread's state, with the log's first record. */
 int pmc_drain_init(struct pmc_log *log);
+/* Closes the log's descriptors, and frees the thread's state. */
 void pmc_drain_exit(struct pmc_log *log);
-/* The thread, whose argument is the log. It calls pmc_drain_exit. */
+/* Runs the thread, whose argument is the log. It ends with pmc_drain_exit. */
 void *pmc_drain_run(void *argument);
-/* Whether the caller is the thread of some log. */
+/* Returns whether the caller is the thread of some log. */
 bool pmc_drain_is_self(void);
 
 void pmc_logs_after_fork(void);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Writes a log's bytes to its descriptor, waiting for room or not. */
 #include "log/output.h"
 
 #include <fcntl.h>

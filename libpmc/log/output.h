@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Gets a log's bytes into a file, a pipe or a socket. */
+/* Writes a log's bytes to a file, a pipe or a socket. */
 #ifndef PMCLOG_OUTPUT_H
 #define PMCLOG_OUTPUT_H
 
@@ -17,7 +17,7 @@ int pmclog_output_check(int fd);
 int pmclog_output_write(int fd, struct pmc_buffer *buffer,
 			enum pmclog_output_mode mode);
 
-/* pmc_fail, for an error of pmclog_output_write. */
+/* Calls pmc_fail for an error of pmclog_output_write. */
 int pmclog_output_fail(int error);
 
 #endif /* PMCLOG_OUTPUT_H */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmclog_read and pmclog_next: either format, through either interface. */
+/*
+ * Parses logs. A log in the Linux format or in FreeBSD's can be read as
+ * records, with pmclog_next, or as FreeBSD's events, with pmclog_read.
+ */
 #include "log/compact.h"
 #include "freebsd/log.h"
 #include "log/input.h"
@@ -14,14 +17,19 @@ struct parser {
 	struct pmclog_registry registry;
 	struct pmclog_compact compact;
 
-	/* The latest record, in the input and, if it is ours, as a struct. */
+	/*
+	 * The latest record: its raw bytes and, in a Linux log, its checked
+	 * copy.
+	 */
 	const char *raw;
 	size_t raw_bytes;
 	const struct hwpmc_record *record;
-	unsigned int step; /* pmclog_read: how many events it has given */
+	unsigned int step; /* how many events pmclog_read has made of it */
 	size_t nr_events;
 
-	/* pmclog_next on FreeBSD's logs. */
+	/*
+	 * For pmclog_next: FreeBSD's latest event, and the records made of it.
+	 */
 	struct pmclog_ev event;
 	struct pmc_buffer imported;
 
@@ -41,7 +49,7 @@ void *pmclog_open(int fd)
 		return NULL;
 	}
 	parser->input.fd = fd;
-	/* FreeBSD reads a log that lacks its first record, so we do too. */
+	/* Like FreeBSD, take a log without an INITIALIZE for version 10. */
 	parser->dialect.major = 10;
 	return parser;
 }
@@ -105,7 +113,7 @@ static unsigned int raw_type(const struct parser *parser)
 	return (unsigned char)parser->raw[2];
 }
 
-/* Where the version word is, if this record starts a log; else zero. */
+/* Returns the offset of the version word if this record starts a log, or 0. */
 static size_t version_offset(const struct parser *parser)
 {
 	if (raw_type(parser) == PMCLOG_RECORD_INITIALIZE &&
@@ -114,7 +122,10 @@ static size_t version_offset(const struct parser *parser)
 	return raw_type(parser) == 2 && parser->raw_bytes == 20 ? 12 : 0;
 }
 
-/* Logs can follow each other, as cat leaves them. */
+/*
+ * Resets the parser for a new log. Logs that cat has joined have several
+ * starts.
+ */
 static enum pmclog_state start_log(struct parser *parser, size_t offset)
 {
 	uint32_t version, major;
@@ -134,8 +145,11 @@ static enum pmclog_state start_log(struct parser *parser, size_t offset)
 	return PMCLOG_OK;
 }
 
-/* Sets parser->record, unless the type is one to skip. */
-static enum pmclog_state take_ours(struct parser *parser)
+/*
+ * Checks a record of a Linux log and sets parser->record, unless its type is
+ * one to skip.
+ */
+static enum pmclog_state take_linux(struct parser *parser)
 {
 	const char *problem;
 
@@ -180,7 +194,7 @@ static enum pmclog_state take_freebsd(struct parser *parser,
 	return PMCLOG_OK;
 }
 
-/* Reads a record: ours into parser->record, FreeBSD's into event. */
+/* Reads a record: a Linux one into parser->record, FreeBSD's into event. */
 static enum pmclog_state advance(struct parser *parser, struct pmclog_ev *event)
 {
 	enum pmclog_state state;
@@ -193,7 +207,7 @@ static enum pmclog_state advance(struct parser *parser, struct pmclog_ev *event)
 		state = start_log(parser, version_offset(parser));
 	if (state != PMCLOG_OK)
 		return state;
-	return parser->is_linux ? take_ours(parser) :
+	return parser->is_linux ? take_linux(parser) :
 				  take_freebsd(parser, event);
 }
 

@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Checks that a record's arrays, strings and sections lie within it. A new type
+ * of record needs an entry in struct_bytes, or readers skip it and writers
+ * refuse it.
+ */
 #include "log/record.h"
 
 #include <string.h>
 
-/* When a struct grows, its entry must keep the size that older logs have. */
+/*
+ * The least length of each known type. When a struct grows, its entry must keep
+ * the size that older logs have.
+ */
 static const uint8_t struct_bytes[256] = {
 	[PMCLOG_RECORD_CLOSE] = sizeof(struct hwpmc_record),
 	[PMCLOG_RECORD_INITIALIZE] = sizeof(struct pmclog_record_initialize),

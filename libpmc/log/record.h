@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What makes a record of our logs well formed, and how to reach its parts. */
+/* Checks the records of a Linux log, and reads their headers. */
 #ifndef PMCLOG_RECORD_H
 #define PMCLOG_RECORD_H
 
@@ -20,7 +20,7 @@ static inline size_t pmclog_length_of(const struct hwpmc_record *record)
 	return HWPMC_RECORD_LENGTH(record->header);
 }
 
-/* Copies as much of text, which has at most length bytes, as fits with a NUL. */
+/* Copies at most length bytes of text, cut to fit room together with a NUL. */
 void pmclog_copy_text(char *to, size_t room, const char *text, size_t length);
 
 bool pmclog_type_is_known(unsigned int type);
@@ -28,10 +28,13 @@ bool pmclog_type_is_known(unsigned int type);
 /* Returns whether whole sections fill a sample from its frames to its end. */
 bool pmclog_sections_are_valid(const struct hwpmc_record_sample *sample);
 
-/* NULL for a sound record of a known type; else what is wrong with it. */
+/*
+ * Returns NULL for a valid record of a known type, or else a phrase that says
+ * what is wrong with it.
+ */
 const char *pmclog_record_fault(const struct hwpmc_record *record);
 
-/* The same, for a caller's record: -1 with EINVAL. */
+/* Checks a record that a caller gave. Returns 0, or -1 with EINVAL. */
 int pmclog_record_check(const struct hwpmc_record *record);
 
 #endif /* PMCLOG_RECORD_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Writes a new log from records, in our format or in FreeBSD's. */
+/* Writes a new log from records, in the Linux format or in FreeBSD's. */
 #include "log/encoder.h"
 #include "freebsd/log.h"
 #include "log/output.h"
@@ -42,7 +42,10 @@ struct pmclog_writer *pmclog_writer_open(int fd, enum pmclog_format format)
 	return writer;
 }
 
-/* A closed pipe or a file size limit is an error here, not a fatal signal. */
+/*
+ * Writes the buffer. SIGPIPE and SIGXFSZ are blocked and then discarded, so
+ * that a closed pipe or a limit on file size gives an error and does not kill.
+ */
 static int flush(struct pmclog_writer *writer)
 {
 	sigset_t fatal, old;
@@ -71,13 +74,19 @@ static void make_strict(const struct hwpmc_record *record,
 		event->pl_u.pl_i.pl_version = PMC_VERSION;
 		break;
 	case PMCLOG_TYPE_PMCALLOCATE:
-		/* It stops at a code that it cannot name, but takes any name. */
+		/*
+		 * FreeBSD stops at an event code that it cannot name, but
+		 * accepts any name in a PMCALLOCATEDYN.
+		 */
 		event->pl_u.pl_a.pl_flags &= ~PMC_F_FREQUENCY;
 		if (!(allocate->module_flags & PMCLOG_ALLOCATE_CODED))
 			pmclog_make_dynamic(event);
 		break;
 	case PMCLOG_TYPE_PROCEXEC:
-		/* It would place the interpreter at the entry point. */
+		/*
+		 * FreeBSD would take the entry point for the interpreter's
+		 * base.
+		 */
 		if (task->flags & PMCLOG_TASK_ENTRY)
 			event->pl_u.pl_x.pl_baseaddr = 0;
 		break;
@@ -103,7 +112,7 @@ static int encode(struct pmclog_writer *writer,
 	}
 }
 
-/* A log has to say what it is, even if its source did not. */
+/* Writes an INITIALIZE record for records that came without one. */
 static int start_unknown(struct pmclog_writer *writer)
 {
 	struct pmclog_record_initialize first = {

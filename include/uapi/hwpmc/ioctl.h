@@ -27,7 +27,10 @@
 
 #define HWPMC_CPU_ANY 0xffffffffU
 
-/* No later module exceeds these, unless a caller asks by a new flag or request. */
+/*
+ * No later module exceeds these limits, unless a caller asks by a new flag or
+ * request.
+ */
 #define HWPMC_CLASSES_MAX 8
 #define HWPMC_ROWS_MAX	  64
 #define HWPMC_DEPTH_MAX	  512
@@ -70,10 +73,13 @@ enum hwpmc_backend_reason {
 	HWPMC_REASON_KVM = 6, /* KVM is loaded */
 	HWPMC_REASON_MODEL = 7, /* this model's errata are left to the kernel */
 	HWPMC_REASON_EVENT = 8, /* the event needs the kernel's driver */
-	/* For a unit outside the cores, which has a backend of its own. */
+	/*
+	 * The UNIT reasons are for a unit outside the cores, which has a
+	 * backend of its own.
+	 */
 	HWPMC_REASON_UNIT_DRIVER = 9, /* the kernel has a driver for it */
-	HWPMC_REASON_UNIT_FREE = 10, /* it has none */
-	/* The owner that came first may not keep counters from the kernel. */
+	HWPMC_REASON_UNIT_FREE = 10, /* the kernel has no driver for it */
+	/* The owner lacks the privilege to keep counters from the kernel. */
 	HWPMC_REASON_UNPRIVILEGED = 11,
 };
 
@@ -87,7 +93,7 @@ struct hwpmc_class_info {
 };
 
 #define HWPMC_INFO_PRIVILEGED (1U << 0) /* the caller has CAP_PERFMON */
-#define HWPMC_INFO_KERNEL     (1U << 1) /* ... and may measure the kernel */
+#define HWPMC_INFO_KERNEL     (1U << 1) /* it may measure the kernel too */
 
 /* HWPMC_IOC_INFO. All but size is output. */
 struct hwpmc_info {
@@ -107,8 +113,9 @@ struct hwpmc_info {
 };
 
 /*
- * hwpmc_allocate.flags. With neither USER nor KERNEL: all the caller may. Bits 29
- * to 31 are left to logs.
+ * The flags of struct hwpmc_allocate. With neither USER nor KERNEL, the PMC
+ * counts in every mode that the caller may measure. Bits 29 to 31 are kept for
+ * logs.
  */
 #define HWPMC_F_USER	      (1U << 0) /* count in user mode */
 #define HWPMC_F_KERNEL	      (1U << 1) /* count in kernel mode */
@@ -215,7 +222,7 @@ enum hwpmc_group_action {
 struct hwpmc_member {
 	__u32 handle;
 	__u32 status; /* out, from a read: HWPMC_STATUS_* */
-	__aligned_u64 value; /* likewise: the count */
+	__aligned_u64 value; /* out, from a read: the count */
 };
 
 /*
@@ -273,11 +280,12 @@ struct hwpmc_target {
 };
 
 /*
- * What has happened to a PMC. All but NO_TARGETS stay until HWPMC_IOC_SET. Any bit
- * of this mask, known to the caller or not, says that the count is wrong.
+ * The status bits say what has happened to a PMC. All but NO_TARGETS stay until
+ * HWPMC_IOC_SET. Any bit of HWPMC_STATUS_WRONG_COUNT, known to the caller or
+ * not, says that the count is wrong.
  */
 #define HWPMC_STATUS_WRONG_COUNT 0x0000ffffU
-/* Shared mode: the kernel gave its counter to something else. */
+/* Shared mode: the kernel gave the PMC's counter to something else. */
 #define HWPMC_STATUS_EVICTED (1U << 0)
 /* A new thread went uncounted for lack of memory. */
 #define HWPMC_STATUS_UNTRACKED (1U << 1)
@@ -285,14 +293,19 @@ struct hwpmc_target {
 #define HWPMC_STATUS_DISTURBED (1U << 2)
 /* A target ran on a type of core that does not count the event. */
 #define HWPMC_STATUS_UNCOVERED (1U << 3)
-/* Its CPU was offline for a time, while the unit that it measures went on. */
+/*
+ * The PMC's CPU was offline for a time, while the unit that it measures ran on.
+ */
 #define HWPMC_STATUS_OFFLINE (1U << 4)
-/* It was stopped: it measures the kernel, which has been locked down. */
+/*
+ * The PMC was stopped, because it measures the kernel, which has been locked
+ * down.
+ */
 #define HWPMC_STATUS_LOCKDOWN (1U << 5)
 
 /*
- * Its last target is gone. With HWPMC_F_SIGIO, an owner that has a handler for
- * SIGIO is sent one then.
+ * The PMC's last target is gone. With HWPMC_F_SIGIO, an owner that has a
+ * handler for SIGIO is sent one then.
  */
 #define HWPMC_STATUS_NO_TARGETS (1U << 16)
 /* Samples were skipped to keep the machine responsive. */
@@ -391,9 +404,12 @@ struct hwpmc_snapshot {
 	__s32 next_pid;
 };
 
-/* Let the file go without opening it. */
+/* Release the file without opening it. */
 #define HWPMC_IMAGE_F_DROP (1U << 0)
-/* Likewise, held or not, and forget it: its next mapping counts as its first. */
+/*
+ * Release the file if it is held, and forget it, so that its next mapping
+ * counts as its first.
+ */
 #define HWPMC_IMAGE_F_FORGET (1U << 1)
 
 /*

@@ -33,7 +33,7 @@ struct hwpmc_ring_page {
 	__u32 reserved0[29];
 	__u32 head;
 	__u32 reserved1[31];
-	__u32 tail; /* the reader's */
+	__u32 tail; /* written by the reader */
 };
 
 /*

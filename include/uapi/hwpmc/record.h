@@ -55,8 +55,11 @@ struct hwpmc_record {
 #define HWPMC_SAMPLE_PRECISE   (1U << 4) /* the first frame has no skid */
 #define HWPMC_SAMPLE_IRQOFF    (1U << 5) /* interrupts were masked */
 #define HWPMC_SAMPLE_OFF_CPU   (1U << 6) /* weight is nanoseconds off the CPU */
-#define HWPMC_SAMPLE_PREEMPTED (1U << 7) /* ... while able to run */
-/* With HWPMC_RINGS_F_UNWIND; both come with BROKEN. */
+#define HWPMC_SAMPLE_PREEMPTED (1U << 7) /* with OFF_CPU: it was able to run */
+/*
+ * CAPTURED and UNMAPPED occur only with HWPMC_RINGS_F_UNWIND, and come with
+ * BROKEN.
+ */
 #define HWPMC_SAMPLE_CAPTURED (1U << 8) /* the reader can finish the stack */
 #define HWPMC_SAMPLE_UNMAPPED (1U << 9) /* HWPMC_IOC_UNWIND_PROCESS is due */
 /*
@@ -133,7 +136,10 @@ struct hwpmc_record_registers {
 	struct hwpmc_unwind_state state;
 };
 
-/* Part of the stack, in ascending order. Pages not in memory are left out. */
+/*
+ * Part of a captured stack. The parts come in ascending order of address, and
+ * pages that were not in memory are left out.
+ */
 struct hwpmc_record_stack {
 	struct hwpmc_record record;
 	__u16 capture;
@@ -162,11 +168,14 @@ struct hwpmc_record_throttle {
 	__aligned_u64 stopped_ns; /* at most */
 };
 
-/* Bits 16 to 31 are left to logs. */
+/* The flags of MAP and task records. Bits 16 to 31 are kept for logs. */
 #define HWPMC_TASK_EXISTING (1U << 0) /* from HWPMC_IOC_SNAPSHOT */
 #define HWPMC_TASK_KERNEL   (1U << 1) /* a kernel thread */
 #define HWPMC_TASK_LAST	    (1U << 2) /* EXIT: the process ends with it */
-/* MAP, EXEC, on PREEMPT_RT: the path starts at the root of its own filesystem. */
+/*
+ * In MAP and EXEC records on PREEMPT_RT: the path starts at the root of its own
+ * filesystem.
+ */
 #define HWPMC_TASK_LOCAL_PATH (1U << 3)
 
 #define HWPMC_BUILD_ID_MAX 32
@@ -192,7 +201,7 @@ struct hwpmc_record_map {
 	__aligned_u64 file_bytes;
 	__aligned_u64 mtime_ns; /* since the epoch */
 	__u32 device; /* as st_dev */
-	__u32 image; /* never that of another file; 0: none. HWPMC_IOC_IMAGE */
+	__u32 image; /* for HWPMC_IOC_IMAGE; unique to the file; 0: none */
 	__u16 path_offset;
 	__u16 build_id_bytes;
 	__u32 generation; /* of the inode; 0 in older logs */

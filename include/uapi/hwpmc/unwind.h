@@ -16,10 +16,13 @@ struct hwpmc_unwind_row {
 	__u32 rule;
 };
 
-/* The low four bits of a rule. The rest, and kinds from 3 on, are the machine's. */
+/*
+ * A rule's kind is its low four bits. Each machine defines the other bits, and
+ * the kinds from 3 on.
+ */
 #define HWPMC_RULE_KIND(rule)	 ((rule)&0xfU)
 #define HWPMC_RULE_UNKNOWN	 0U /* the stack cannot be followed from here */
-#define HWPMC_RULE_OUTERMOST	 1U /* it ends here */
+#define HWPMC_RULE_OUTERMOST	 1U /* the stack ends here */
 #define HWPMC_RULE_FRAME_POINTER 2U /* there is a frame record */
 
 /*
@@ -37,7 +40,10 @@ struct hwpmc_unwind_row {
 #define HWPMC_X86_RULE_CLONE	 10U /* as CFA; but outermost if rax is zero */
 #define HWPMC_X86_RULE_KINDS	 11U
 
-/* Where the caller's rbp and rbx are. From 2 to 14: that many words below the CFA. */
+/*
+ * A slot says where the caller's rbp or rbx is. A value from 2 to 14 means that
+ * many words below the CFA.
+ */
 #define HWPMC_X86_SLOT_SAME   0U
 #define HWPMC_X86_SLOT_LOST   1U
 #define HWPMC_X86_SLOT_AT_RBP 15U
@@ -73,7 +79,10 @@ struct hwpmc_unwind_row {
 #define HWPMC_ARM64_RULE_RETURN_IN 8U /* a register holds the return address */
 #define HWPMC_ARM64_RULE_KINDS	   9U
 
-/* Where the caller's x29 is. 1 and 2: that many words below the return address. */
+/*
+ * These say where the caller's x29 is. The values 1 and 2 mean that many words
+ * below the return address.
+ */
 #define HWPMC_ARM64_FP_SAME   0U
 #define HWPMC_ARM64_FP_RECORD 1U
 #define HWPMC_ARM64_FP_LOST   3U
@@ -94,7 +103,7 @@ struct hwpmc_unwind_row {
 #define HWPMC_ARM64_RULE_IN_BASE(rule)	 ((rule) >> 11 & 31U)
 #define HWPMC_ARM64_RULE_IN_OFFSET(rule) ((rule) >> 16)
 
-/* Where a walk stands. */
+/* The registers of the frame that a walk has reached. */
 struct hwpmc_unwind_state {
 	__aligned_u64 pc;
 	__u32 known; /* a bit for each of regs that is valid */

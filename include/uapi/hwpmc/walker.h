@@ -12,31 +12,35 @@
 #define HWPMC_WALKER_INLINE static __inline__ __attribute__((__always_inline__))
 
 enum hwpmc_walk_result {
-	HWPMC_WALK_MORE, /* so far, so good */
+	HWPMC_WALK_MORE, /* the walk can go on */
 	HWPMC_WALK_COMPLETE, /* the outermost frame was reached */
 	HWPMC_WALK_TRUNCATED, /* there was no room for more frames */
 	HWPMC_WALK_BROKEN, /* the next frame cannot be found */
-	HWPMC_WALK_NO_TABLE, /* ... until its image has a table */
-	HWPMC_WALK_NO_MAP, /* ... until the process's mappings are known */
+	HWPMC_WALK_NO_TABLE, /* the next frame's image has no table yet */
+	HWPMC_WALK_NO_MAP, /* the process's mappings are not known yet */
 };
 
 /* Reads a word of the stack; returns whether it could. */
 typedef int (*hwpmc_walk_read_fn)(void *context, __u64 address, __u64 *word);
 
 /*
- * Gives the rule for an address and returns HWPMC_WALK_MORE; or returns why not:
- * HWPMC_WALK_BROKEN if no code is mapped there, or one of the last two results.
+ * Gives the rule for an address, and returns HWPMC_WALK_MORE. Otherwise returns
+ * HWPMC_WALK_BROKEN if no code is mapped there, HWPMC_WALK_NO_TABLE or
+ * HWPMC_WALK_NO_MAP.
  */
 typedef enum hwpmc_walk_result (*hwpmc_walk_rule_fn)(void *context,
 						     __u64 address,
 						     __u32 *rule);
 
-/* A machine's part: moves the state to the caller, and returns HWPMC_WALK_MORE. */
+/*
+ * Each machine has a step function. It applies a rule to move the state to the
+ * caller's frame, and returns HWPMC_WALK_MORE if the walk can go on.
+ */
 typedef enum hwpmc_walk_result (*hwpmc_walk_step_fn)(
 	struct hwpmc_unwind_state *state, __u32 rule,
 	hwpmc_walk_read_fn read_word, void *context);
 
-/* The rule for an offset in an image's file. */
+/* Returns the rule for an offset in an image's file. */
 HWPMC_WALKER_INLINE __u32 hwpmc_unwind_find(const struct hwpmc_unwind_row *rows,
 					    __u32 nr_rows, __u64 offset)
 {

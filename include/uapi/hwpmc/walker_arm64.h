@@ -89,7 +89,7 @@ HWPMC_WALKER_INLINE int hwpmc_arm64_step_in(struct hwpmc_unwind_state *state,
 	__u32 base = HWPMC_ARM64_RULE_IN_BASE(rule);
 	__u64 cfa = state->regs[base] + 8 * HWPMC_ARM64_RULE_IN_OFFSET(rule);
 
-	/* Only an interrupted function still has it there. */
+	/* Only an interrupted function has its return address in a register. */
 	if (state->known != ~0U || cfa < state->regs[HWPMC_ARM64_SP])
 		return 0;
 	state->pc = state->regs[reg];
@@ -128,7 +128,10 @@ HWPMC_WALKER_INLINE int hwpmc_arm64_step_saved(struct hwpmc_unwind_state *state,
 	return 1;
 }
 
-/* A new thread is still in its parent's call to clone, but on its own stack. */
+/*
+ * Returns whether this is a new thread that has not yet left its parent's call
+ * to clone. It is on a stack of its own, so it has no caller.
+ */
 HWPMC_WALKER_INLINE int
 hwpmc_arm64_is_newborn(const struct hwpmc_unwind_state *state)
 {
@@ -137,7 +140,10 @@ hwpmc_arm64_is_newborn(const struct hwpmc_unwind_state *state)
 	       state->regs[1] == state->regs[HWPMC_ARM64_SP];
 }
 
-/* A process starts with x30 zero, an instruction before glibc's rules say so. */
+/*
+ * Returns whether this is the entry point of a process. It starts with x30
+ * zero, one instruction before glibc's rules mark the frame as outermost.
+ */
 HWPMC_WALKER_INLINE int
 hwpmc_arm64_is_uncalled(const struct hwpmc_unwind_state *state, __u32 rule)
 {

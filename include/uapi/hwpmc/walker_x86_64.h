@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
 /*
- * The walker's step for x86-64. Past the innermost frame it keeps rsp, rbp and
- * rbx: the last is how the dynamic linker's lazy binding finds its frame.
+ * The walker's step for x86-64. Past the innermost frame it tracks only rsp,
+ * rbp and rbx. The dynamic linker's lazy binding needs rbx to find its frame.
  */
 #ifndef _UAPI_HWPMC_WALKER_X86_64_H
 #define _UAPI_HWPMC_WALKER_X86_64_H
@@ -36,7 +36,9 @@ HWPMC_WALKER_INLINE int hwpmc_x86_step_signal(struct hwpmc_unwind_state *state,
 	return read_word(context, address, &state->pc);
 }
 
-/* Returns whether the caller's value is known, and in *value. */
+/*
+ * Puts the caller's value of a register in *value. Returns whether it is known.
+ */
 HWPMC_WALKER_INLINE int hwpmc_x86_restore(
 	const struct hwpmc_unwind_state *state, __u32 reg, __u32 slot,
 	__u64 cfa, __u64 *value, hwpmc_walk_read_fn read_word, void *context)

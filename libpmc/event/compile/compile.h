@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The program that compiles Linux's pmu-events folder into the table file. */
+/* What the two files of the event table compiler share. */
 #ifndef PMC_EVENT_COMPILE_H
 #define PMC_EVENT_COMPILE_H
 
@@ -19,7 +19,7 @@ struct event {
 	uint32_t period;
 	uint32_t counter_mask;
 	uint32_t core_type;
-	uint32_t order; /* in which it was read */
+	uint32_t order; /* its position in the order of reading */
 };
 
 struct events {

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* compile-events FOLDER FILE: FOLDER is Linux's tools/perf/pmu-events/arch. */
+/*
+ * usage: compile-events FOLDER FILE
+ *
+ * Compiles Linux's tools/perf/pmu-events/arch, given as FOLDER, into the file
+ * of event tables. It runs on the machine that builds.
+ */
 #include <err.h>
 #include <json.h>
 #include <limits.h>
@@ -90,7 +95,10 @@ static void put_entry(const struct event *event, struct strings *strings)
 	put(sections.stream, &entry, sizeof(entry));
 }
 
-/* The offset is left relative to the first section, and in host order. */
+/*
+ * Appends a model's section. model->offset is left relative to the first
+ * section and in host order, for write_file to finish.
+ */
 static void put_section(struct events *events, struct pmc_table_model *model)
 {
 	static const char zeros[8];

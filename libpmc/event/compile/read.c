@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Reading the JSON files of one model. */
+/* Reads the events of one CPU model from Linux's JSON files. */
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
@@ -46,7 +46,10 @@ static const char *get(const struct source *source, const char *key)
 	return value ? json_object_get_string(value) : "";
 }
 
-/* Of a list such as "0xB7, 0xBB" the first serves: the kernel picks between. */
+/*
+ * Reads a number. Of a list such as "0xB7, 0xBB" it takes the first, since the
+ * kernel chooses among them.
+ */
 static uint64_t get_number(const struct source *source, const char *key)
 {
 	const char *text = get(source, key);
@@ -61,7 +64,7 @@ static uint64_t get_number(const struct source *source, const char *key)
 	return number;
 }
 
-/* As one line of ASCII, since it is printed on terminals. */
+/* Copies text as one line of ASCII, since it will be printed on terminals. */
 static char *one_line(const char *text)
 {
 	char *line = keep(text), *end = line;
@@ -203,7 +206,7 @@ static void find_files(const char *folder, const char *model, glob_t *paths)
 		errx(1, "cannot read %s", pattern);
 }
 
-/* Returns the list that the file holds, and its length; 0 if it is no list. */
+/* Parses a file into *list. Returns its length, or 0 if it is not an array. */
 static size_t read_list(const char *path, json_object **list)
 {
 	*list = json_object_from_file(path);
@@ -222,7 +225,7 @@ static void upper_name(const char *name, char key[PMC_TABLE_NAME_MAX])
 		*key = toupper((unsigned char)*key);
 }
 
-/* The events in the architecture's own folder, by name. */
+/* Reads the standard events in the architecture's own folder, keyed by name. */
 static json_object *read_standard(const char *arch_path)
 {
 	json_object *by_name = json_object_new_object();

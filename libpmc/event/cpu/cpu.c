@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From a cpuid string to the design of the CPU's counters. */
+/*
+ * Parses a cpuid string, and looks up the design and class of that CPU's
+ * counters.
+ */
 #include "event/cpu/cpu.h"
 #include "event/name.h"
 #include "event/text.h"
@@ -14,7 +17,10 @@ struct model {
 	const char *pfm_name;
 };
 
-/* In each table the first row that covers the key applies; the last covers all. */
+/*
+ * In each table of models, the first row that covers the key applies. The last
+ * row covers every key.
+ */
 #define X86(family, model) ((family) << 8 | (model))
 #define FAMILY(family)	   X86(family, 0), X86(family, 0xff)
 #define INTEL(model, core, type, pfm)                                          \

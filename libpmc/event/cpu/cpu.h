@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a cpuid string says about a CPU's counters. */
+/* Describes a CPU's counters, as far as its cpuid string tells. */
 #ifndef PMC_EVENT_CPU_H
 #define PMC_EVENT_CPU_H
 
@@ -9,7 +9,9 @@
 
 #include "internal.h"
 
-/* Designs that share event numbers, as bits, so that a table can name sets. */
+/*
+ * Each bit is a design whose CPUs share event numbers. A mask is a set of them.
+ */
 #define CORE_K7		 (1ULL << 0)
 #define CORE_K8		 (1ULL << 1)
 #define CORE_K10	 (1ULL << 2)
@@ -34,7 +36,7 @@
 #define CORE_SILVERMONT	 (1ULL << 21) /* and Bonnell, Knights Landing */
 #define CORE_GOLDMONT	 (1ULL << 22) /* and Tremont */
 #define CORE_GRACEMONT	 (1ULL << 23) /* and Crestmont */
-#define CORE_ALDERLAKE	 (1ULL << 24) /* hybrids of that and a Cove */
+#define CORE_ALDERLAKE	 (1ULL << 24) /* Gracemont with a Cove */
 #define CORE_LUNARLAKE	 (1ULL << 25) /* later hybrids */
 #define CORE_INTEL_LATER (1ULL << 26)
 #define CORE_P5		 (1ULL << 27)
@@ -71,28 +73,34 @@
 #define CORES_MIPS	   CORES(MIPS24K, OCTEON)
 #define CORES_E500	   CORES(E500, E500MC)
 #define CORES_ALL	   CORES(K7, OTHER)
-/* Those whose config is an x86 event-select register. */
+/* The designs whose config is an x86 event-select register. */
 #define CORES_EVTSEL (CORES_AMD | CORES_INTEL | CORES_P6)
 
 struct pmc_cpu {
 	char id[PMC_CPUID_LEN];
-	/* As Linux's tables spell it: in full, and without the revision. */
+	/*
+	 * The id as Linux's tables spell it: in full, and without the revision.
+	 */
 	char table_ids[2][PMC_CPUID_LEN];
 	uint64_t core; /* one CORE_* */
 	enum pmc_class class_id; /* of its programmable counters */
 	enum pmc_cputype type;
 	const char *pfm_name; /* libpfm4's name for its PMU, or NULL */
 	bool is_host;
-	/* Of a hybrid model that has only one; else PMC_CORE_ANY. */
+	/*
+	 * If a hybrid model has only one type of core, that type; else
+	 * PMC_CORE_ANY.
+	 */
 	enum pmc_core_type only_type;
-	uint32_t absent; /* Intel's architectural events: CPUID 0xA, EBX */
+	/* architectural events that it lacks: CPUID 0xA, EBX */
+	uint32_t absent;
 	const char *arm_pmus; /* on an Arm host, a glob for its PMUs in sysfs */
 };
 
-/* NULL is the host. Fails with pmc_last_error. */
+/* Describes a CPU, or the host if cpuid is NULL. Fails by pmc_fail. */
 int pmc_cpu_get(const char *cpuid, struct pmc_cpu *cpu);
 
-/* Returns whether the CPU has Nehalem's uncore, the only one of Intel's that is counted. */
+/* Returns whether the CPU has the uncore of Nehalem and Westmere. */
 bool pmc_has_intel_uncore(const struct pmc_cpu *cpu);
 
 /* core_type.c */
@@ -108,6 +116,10 @@ const char *pmc_core_type_word(enum pmc_core_type type);
 
 /* Adds what the running CPU says of itself, beyond its model. */
 void pmc_host_refine(struct pmc_cpu *cpu);
+/*
+ * Makes the cpuid string of the first CPU in /proc/cpuinfo. Leaves id alone if
+ * the format is not recognised.
+ */
 void pmc_cpuid_from_cpuinfo(FILE *cpuinfo, char id[PMC_CPUID_LEN]);
 
 #endif /* PMC_EVENT_CPU_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Asking the running machine what it is. */
+/* Identifies the host's CPU, by CPUID on x86 and by /proc/cpuinfo elsewhere. */
 #include "event/cpu/cpu.h"
 
 #include <pthread.h>
@@ -22,7 +22,10 @@ static void probe_intel(void)
 {
 	unsigned int a, b, c, d;
 
-	/* Without a PMU, it is the module that says so. */
+	/*
+	 * With no PMU at all, nothing is marked absent: the module reports
+	 * that.
+	 */
 	if (__get_cpuid(0xa, &a, &b, &c, &d) && (a & 0xff))
 		host.absent = b | (a >> 24 < 32 ? ~0U << (a >> 24) : 0);
 	if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && !(d & LEAF_7_HYBRID))
@@ -78,7 +81,7 @@ void pmc_host_refine(struct pmc_cpu *cpu)
 	*cpu = pmc_cpu_of_type(cpu, host.only_type);
 }
 
-/* The number in a line "key : number"; false if the line has another key. */
+/* Reads a line "key : number". Returns false if the line has another key. */
 static bool number_of(const char *line, const char *key,
 		      unsigned long long *number)
 {
@@ -88,7 +91,6 @@ static bool number_of(const char *line, const char *key,
 	return true;
 }
 
-/* Describes the first CPU, and leaves id alone if no format is recognised. */
 void pmc_cpuid_from_cpuinfo(FILE *cpuinfo, char id[PMC_CPUID_LEN])
 {
 	unsigned long long maker = 0, variant = 0, part = 0, last;

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From a definition and its qualifiers to the module's encodings. */
+/*
+ * Turns a definition and its qualifiers into encodings, and writes a definition
+ * as a raw spec. What is particular to a family of CPUs is in the other files
+ * here.
+ */
 #include "event/encode/encode.h"
 
 #include <inttypes.h>
@@ -157,7 +161,10 @@ static int check_qualifiers(const struct pmc_cpu *cpu,
 	return 0;
 }
 
-/* Whether counting one encoding would miss or miscount some of the cores. */
+/*
+ * Returns whether one encoding would miss or miscount some of an Arm host's
+ * cores.
+ */
 static bool depends_on_core(const struct pmc_cpu *cpu,
 			    const struct pmc_event_def *def)
 {
@@ -245,7 +252,10 @@ static bool has_generic_equivalent(enum pmc_class class_id)
 	}
 }
 
-/* A class prefix picks among the alternatives, but keeps a class's GENERIC twin. */
+/*
+ * Adds the alternatives that the spec's class prefix allows, which include that
+ * class's GENERIC equivalent. A type of core gets only its first alternative.
+ */
 static void add_alternatives(const struct pmc_spec *spec,
 			     const struct pmc_event_encoding *alternatives,
 			     int count, struct pmc_event_resolution *resolution)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Events outside the cores: Nehalem's uncore, and Zen's L3 and data fabric. */
+/* Encodes the events of Nehalem's uncore, and of Zen's L3 and data fabric. */
 #include "event/encode/encode.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ bool pmc_is_uncore(const struct pmc_event_def *def)
 	       (def->class_id == PMC_CLASS_K8 && def->variants[0].config1);
 }
 
-/* The bits of the unit's register that the module takes. */
+/* Returns the bits of the unit's register that the module accepts. */
 static uint64_t valid_bits(const struct pmc_cpu *cpu,
 			   const struct pmc_event_def *def)
 {

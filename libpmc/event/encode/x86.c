@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The event-select register of AMD's and Intel's CPUs, and its constraints. */
+/*
+ * Encodes events for the event-select register of AMD's and Intel's CPUs, and
+ * finds the counters that can count them.
+ */
 #include "event/encode/encode.h"
 
 #include <inttypes.h>
@@ -59,7 +62,10 @@ static const struct constraint {
 static const uint16_t architectural[] = { 0x003c, 0x00c0, 0x013c, 0x4f2e,
 					  0x412e, 0x00c4, 0x00c5 };
 
-/* What counts the same as each fixed counter. Counter 2 has no equal. */
+/*
+ * The programmable event that counts the same as each fixed counter. Counter 2
+ * has none.
+ */
 static const uint16_t equivalents[] = { 0x00c0, 0x003c, 0, 0x01a4 };
 
 static void put_field(const struct pmc_spec *spec, enum pmc_field field,
@@ -121,7 +127,7 @@ int pmc_x86_qualify(const struct pmc_cpu *cpu, const struct pmc_spec *spec,
 			EINVAL,
 			"this CPU (%s) has no extra event registers; leave out %s",
 			cpu->id, spec->given[PMC_FIELD_CONFIG1] ?: "config1");
-	/* The definition's counters were for another event. */
+	/* A raw event or another unit mask may need other counters. */
 	if ((cpu->core & CORES_INTEL) &&
 	    (!spec->name || spec->given[PMC_FIELD_UMASK]))
 		variant->counter_mask = pmc_table_counters(cpu, *config);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Arm's common events. Most are optional, and many tables leave them out, but
- * the kernel lists in sysfs just those that each kind of PMUv3 core implements.
- * For ARMv7 it lists them all, and the module refuses those that a core lacks.
+ * Reads Arm's common events from sysfs. Most are optional, and many tables
+ * leave them out, but the kernel lists just those that each type of PMUv3 core
+ * implements. For ARMv7 it lists them all, and the module refuses those that a
+ * core lacks.
  */
 #include "event/sources/sources.h"
 
@@ -11,7 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The caller frees paths. */
+/*
+ * Finds an event's file in each PMU, and returns how many there are. An empty
+ * name finds each PMU's folder. The caller frees paths.
+ */
 static size_t find(const struct pmc_cpu *cpu, const char *event, glob_t *paths)
 {
 	char pattern[PATH_MAX];
@@ -81,7 +85,10 @@ int pmc_arm_walk(struct pmc_event_walk *walk)
 		const char *path = paths.gl_pathv[i];
 		const char *name = strrchr(path, '/') + 1;
 
-		/* The first PMU has every event that all of them have. */
+		/*
+		 * Only events that all PMUs have can count, so the first PMU's
+		 * suffice.
+		 */
 		if (strncmp(path, paths.gl_pathv[0], name - path))
 			break;
 		if (pmc_event_walk_wants(walk, name))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Intel's hybrids: an event as each type of core has it. */
+/* Defines an event once for each type of core in Intel's hybrid CPUs. */
 #include "event/sources/sources.h"
 
 #include <string.h>

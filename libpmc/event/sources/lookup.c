@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Finding a name among the sources, and the nearest names when it is in none. */
+/*
+ * Finds a name among the sources, and suggests similar ones if it is in none.
+ */
 #include "event/sources/sources.h"
 
 #include <string.h>
@@ -7,7 +9,7 @@
 #define NR_NEAREST 3
 #define UNLIKE	   UINT32_MAX
 
-/* In order of precedence. The cheap ones come first. */
+/* The sources, in order of precedence. The cheap ones come first. */
 static int (*const sources[])(struct pmc_event_walk *) = {
 	pmc_portable_walk, pmc_soft_walk,    pmc_table_walk, pmc_builtin_walk,
 	pmc_arm_walk,	   pmc_dynamic_walk, pmc_pfm_walk,
@@ -100,7 +102,10 @@ struct nearest {
 	char names[NR_NEAREST][PMC_EVENT_NAME_MAX];
 };
 
-/* Lower is nearer. Longer names that start like the text follow near misses. */
+/*
+ * Scores how unlike the typed text a name is. Misspellings score lowest, and
+ * then longer names that contain the text or start like it.
+ */
 static unsigned int unlikeness(const char *typed, const char *name)
 {
 	size_t length = strlen(name), limit = 1 + strlen(typed) / 4;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * libpfm4's events, for CPUs that have no table. The library is loaded only
- * then, because relocating it costs more than all the rest of a short run.
+ * Takes events from libpfm4, for CPUs that have no table. The library is loaded
+ * only then, because relocating it costs more than all the rest of a short run.
  */
 #include "event/sources/sources.h"
 
@@ -14,7 +14,10 @@
 /* libpfm4 4.13 gives some of these CPUs' events the code of another. */
 #define CORES_MISENCODED (CORES_COVE | CORES(GRACEMONT, INTEL_LATER))
 
-/* It also sets the Pentium 4's levels and routing, which are the kernel's. */
+/*
+ * For the Pentium 4, libpfm4 also sets the privilege levels and the routing,
+ * which the kernel chooses. Only these bits are kept.
+ */
 #define P4_EVENT_BITS 0x7ffffff001fc00ffULL
 
 #define ENCODE_INACTIVE "LIBPFM_ENCODE_INACTIVE"
@@ -34,7 +37,10 @@ static struct {
 	bool knows_other_cpus;
 } pfm;
 
-/* libpfm4 is not thread-safe. A visitor may resolve names, hence recursive. */
+/*
+ * libpfm4 is not thread-safe. The lock is recursive because a visitor may
+ * resolve names.
+ */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 /* An environment variable is the only way to ask libpfm4 about other CPUs. */
@@ -78,7 +84,10 @@ static bool find_pmu(const struct pmc_cpu *cpu, pfm_pmu_info_t *pmu)
 	if ((!cpu->is_host && !cpu->pfm_name) || !pmc_table_problem(cpu) ||
 	    (cpu->core & CORES_MISENCODED) || !load(cpu))
 		return false;
-	/* The library may know more PMUs than the header that we saw. */
+	/*
+	 * The installed library may know more PMUs than its header did at build
+	 * time.
+	 */
 	for (int id = PFM_PMU_NONE; id < 2 * PFM_PMU_MAX; id++) {
 		*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
 		if (pfm.get_pmu_info(id, pmu) == PFM_SUCCESS &&

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Names that mean the same on every CPU that has such an event. */
+/*
+ * Defines the portable names, which mean the same on every CPU that has the
+ * event.
+ */
 #include "event/sources/sources.h"
 
 #include <linux/perf_event.h>
@@ -65,7 +68,7 @@ static const struct synonym {
 	{ "branch-instruction-retired", BRANCHES, CORES_ALL },
 	{ "branch-misses-retired", MISPREDICTS, CORES_ALL },
 	{ "instruction-retired", INSTRUCTIONS, CORES_ALL },
-	/* perf's. */
+	/* perf's spellings. */
 	{ "cpu-cycles", CYCLES, CORES_ALL & ~CORES_ARM },
 	{ "branch-instructions", BRANCHES, CORES_ALL },
 	{ "branch-misses", MISPREDICTS, CORES_ALL },
@@ -79,9 +82,10 @@ static const struct synonym {
 #define OLD_AMD		CORES(K7, JAGUAR)
 
 /*
- * The first row that covers the CPU applies. None needs an extra register or PEBS, so all
- * work in direct mode. Where only some models have the event, the row has its
- * name, and the CPU's table or the kernel decides.
+ * For each alias, the first row that covers the CPU applies. No row needs an
+ * extra register or PEBS, so all work in direct mode. Where only some models
+ * have the event, the row gives its name, and the CPU's table or the kernel
+ * decides.
  */
 static const struct row {
 	enum alias alias;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The events that need no PMU: classes SOFT and TSC. */
+/*
+ * Defines the events that need no PMU, which are those of classes SOFT and TSC.
+ */
 #include "event/sources/sources.h"
 
 #include <fcntl.h>
@@ -122,7 +124,10 @@ int pmc_dynamic_walk(struct pmc_event_walk *walk)
 		define(event.id, event.name, &def);
 		def.period = event.default_period ?: 1;
 		def.rate_hz = event.rate_hz;
-		/* A description would not outlive a lookup. */
+		/*
+		 * The description is on this stack, so a lookup must not keep
+		 * it.
+		 */
 		def.description = walk->name ? NULL : event.description;
 		result = walk->visit(walk, &def);
 	}
@@ -134,7 +139,10 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-/* The caller keeps the pointer, though the event's module may be unloaded. */
+/*
+ * Returns a copy of a name that is never freed. Callers keep such pointers,
+ * even after the kernel module that defined the event is unloaded.
+ */
 static const char *keep_name(const char *name)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

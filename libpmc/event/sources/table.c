@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The events of Linux's table for a CPU. */
+/* Defines events from the compiled copy of Linux's table for a CPU. */
 #include <string.h>
 
 #include "event/sources/table_file.h"
@@ -21,7 +21,7 @@ static uint32_t code_at(const struct pmc_table *table, uint32_t index)
 	return PMC_CODE_TABLE + table->model * PMC_TABLE_ENTRIES_MAX + index;
 }
 
-/* The first entry whose name is not before this one. */
+/* Returns the index of the first entry that does not sort before name. */
 static uint32_t lower_bound(const struct pmc_table *table, const char *name)
 {
 	uint32_t low = 0, high = table->nr_entries;
@@ -46,7 +46,7 @@ static void add_variant(const struct pmc_cpu *cpu,
 	if (def->nr_variants == PMC_VARIANTS_MAX ||
 	    (type && cpu->only_type && type != cpu->only_type))
 		return;
-	/* An entry for every type of core leaves no room for another. */
+	/* An entry that serves every type of core must be the only variant. */
 	if (def->nr_variants && (!type || !def->variants[0].core_type))
 		return;
 	def->variants[def->nr_variants++] = (struct pmc_variant){
@@ -59,7 +59,9 @@ static void add_variant(const struct pmc_cpu *cpu,
 	};
 }
 
-/* An event that every type of core encodes alike is one event. */
+/*
+ * Merges an event's variants into one if every type of core encodes it alike.
+ */
 static void merge_variants(const struct pmc_table *table,
 			   struct pmc_event_def *def)
 {

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Finds the file of event tables, maps it once, and picks the table for a CPU.
+ * The file is not trusted: its directory is checked at once, and each model's
+ * section at its first use.
+ */
 #include "event/sources/table_file.h"
 
 #include <dlfcn.h>
@@ -16,7 +21,7 @@
 #define REBUILD \
 	"install linux-source or set LINUX_SRC, then build and install hwpmc again"
 
-/* Written once, by load. */
+/* Only load writes this, under pthread_once. */
 static struct {
 	const char *data;
 	const struct pmc_table_model *models;
@@ -24,7 +29,10 @@ static struct {
 	char problem[320]; /* if data is NULL, or a section is damaged */
 } file;
 
-/* Written atomically. Threads that race do the same work and agree. */
+/*
+ * Which sections have been checked. Threads that race each check the read-only
+ * section and store the same result, so relaxed atomics are enough.
+ */
 static bool checked[PMC_TABLE_MODELS_MAX];
 
 static bool directory_is_valid(const char *data, size_t bytes)
@@ -167,7 +175,10 @@ const char *pmc_table_of_model(uint32_t index, struct pmc_table *table)
 
 static bool matches(const char *pattern, const struct pmc_cpu *cpu)
 {
-	/* Compiling is slow, and the plain start rules out most patterns. */
+	/*
+	 * Compiling a regex is slow, and its literal prefix rules out most
+	 * patterns.
+	 */
 	const char *start = pattern + strspn(pattern, "^(");
 	size_t plain = strcspn(start, "()[|.\\*?{");
 	bool found = false;

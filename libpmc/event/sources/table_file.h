@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finding, mapping and checking the file of event tables. */
+/* Gives access to one model's table in the file of event tables. */
 #ifndef PMC_EVENT_TABLE_FILE_H
 #define PMC_EVENT_TABLE_FILE_H
 
 #include "event/sources/sources.h"
 #include "event/sources/table_format.h"
 
-/* A checked section. It stays mapped for good. */
+/* One model's section, which has been checked. It is never unmapped. */
 struct pmc_table {
 	const struct pmc_table_entry *entries;
 	const char *strings;

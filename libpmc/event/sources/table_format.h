@@ -30,14 +30,14 @@ struct pmc_table_header {
 
 struct pmc_table_model {
 	uint64_t checksum; /* of the section */
-	uint32_t offset; /* this and bytes are multiples of 8 */
+	uint32_t offset; /* a multiple of 8, as is bytes */
 	uint32_t bytes;
 	uint32_t nr_entries;
 	uint32_t core_types; /* a bit for each enum pmc_core_type */
 	char pattern[104]; /* an anchored, extended regular expression */
 };
 
-/* Strings are offsets from the section's first, which is empty. */
+/* A string is given by its offset from the section's first, which is empty. */
 struct pmc_table_entry {
 	uint64_t config;
 	uint64_t config1;

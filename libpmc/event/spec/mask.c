@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Unit masks by name, as in mask=shared+owner. */
+/*
+ * Turns unit masks that are given by name, as in mask=shared+owner, into bits.
+ */
 #include "event/spec/spec.h"
 #include "event/text.h"
 
 #include <string.h>
 
-/* The bit of a word, or 0. The initial will do for a cache state. */
+/* Returns a word's bit, or 0. A cache state may be given by its initial. */
 static int mask_bit(const char *masks, const char *word)
 {
 	char copy[256];

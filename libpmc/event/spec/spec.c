@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The syntax of an event spec: name[,qualifier[=value]]... */
+/* Parses an event spec, whose syntax is name[,qualifier[=value]]... */
 #include "event/spec/spec.h"
 #include "event/text.h"
 

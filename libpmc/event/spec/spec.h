@@ -24,8 +24,8 @@ struct pmc_spec {
 	char text[PMC_EVENT_SPEC_MAX]; /* holds the strings below */
 	const char *label; /* the first field as typed, for messages */
 	const char *name; /* without its class prefix; NULL if raw */
-	const char *mask_words; /* of mask=a+b */
-	int class_id; /* of the prefix, or -1 */
+	const char *mask_words; /* the "a+b" of mask=a+b */
+	int class_id; /* the class that the prefix names, or -1 */
 	uint32_t flags; /* HWPMC_F_* */
 	const char *given[PMC_NR_FIELDS]; /* the qualifier that set each */
 	uint64_t values[PMC_NR_FIELDS];

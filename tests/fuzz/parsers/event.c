@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Any text as an event's spec. A second line is the cpuid. */
+/* Resolves any text as an event's spec. A second line of it is the cpuid. */
 #include <ctype.h>
 #include <errno.h>
 

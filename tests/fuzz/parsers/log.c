@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Any bytes as a log: through both readers and both writers, and as a profile
- * in each format.
+ * Takes any bytes as a log, through both readers and both writers, and writes
+ * its profile in each format.
  */
 #include <libpmcstat.h>
 

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Our encodings against those of libpfm4, which has tables of its own. */
+/*
+ * Compares libpmc's encodings with those of libpfm4, which has its own tables.
+ */
 #include "lib/events.h"
 
 #include <perfmon/pfmlib_perf_event.h>
 
-/* Where libpfm4 4.13 differs from Intel's tables, which we follow, and how. */
+/*
+ * The events for which libpfm4 4.13 differs from Intel's tables, which libpmc
+ * follows. In these rows, "it" is libpfm4.
+ */
 static const struct {
 	const char *pmu, *name;
 	uint64_t theirs;
@@ -202,7 +207,7 @@ static int compare_zen(void *context, const struct pmc_event_info *info)
 	return 0;
 }
 
-/* The two name Zen's events differently, but many of their masks alike. */
+/* The two libraries name Zen's events differently, but many masks alike. */
 static void zen_masks(void **state)
 {
 	static const struct {
@@ -260,7 +265,7 @@ static int compare_p4(void *context, const struct pmc_event_info *info)
 	return 0;
 }
 
-/* Our "event,mask=word" is libpfm4's "event.word". */
+/* libpmc's "event,mask=word" is libpfm4's "event.word". */
 static void pentium_4_masks(void **state)
 {
 	struct survey survey = { 0 };
@@ -277,7 +282,10 @@ static unsigned long number_of(const char *encoding)
 	return strtoul(strchr(encoding, '=') + 1, NULL, 16);
 }
 
-/* Without a mask of ours, theirs must have none either, or ours counts zero. */
+/*
+ * Where libpmc gives an event no unit mask, libpfm4 must not need one, or the
+ * event would count nothing.
+ */
 static int has_number(void *context, const struct pmc_event_info *info)
 {
 	const char *ours = context;
@@ -287,7 +295,7 @@ static int has_number(void *context, const struct pmc_event_info *info)
 		    strcmp(info->encoding, ours) :
 		    number_of(info->encoding) != number_of(ours))
 		return false;
-	/* Where both have a name, which happens on K7, the list shows ours. */
+	/* Where both have a name, as on K7, the list shows libpmc's. */
 	return info->source == PMC_EVENT_SOURCE_LIBPFM ||
 	       (info->class_id == PMC_CLASS_K7 &&
 		ask_libpfm("amd64_k7", info->name, &theirs) &&

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Each class's encodings, as its manual or Linux's driver gives them. All of
- * this works without the tables.
+ * Checks each class's encodings against its manual or Linux's driver. None of
+ * this needs the tables.
  */
 #include "lib/events.h"
 

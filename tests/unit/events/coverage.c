@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The share of each model's core events that resolve. The names come straight
- * from Linux's JSON files, not through the program that compiles them.
+ * Checks the share of each model's core events that resolve. The names come
+ * straight from Linux's JSON files, not through the program that compiles them.
  */
 #include "lib/events.h"
 

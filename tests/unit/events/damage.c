@@ -92,7 +92,7 @@ static void sign(bool section_too)
 		le32toh(copy.header->nr_models) * sizeof(*copy.model)));
 }
 
-/* Damage that the checksums agree with. */
+/* Changes a field, and makes the checksums agree with the change. */
 static void forge(uint32_t *field, uint32_t value)
 {
 	bool in_section = (char *)field >= copy.section;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Random specs and cpuids give a sound encoding or a one-line message. */
+/* Random specs and cpuids give a valid encoding or a one-line message. */
 #include "lib/events.h"
 
 #define ROUNDS	    6000

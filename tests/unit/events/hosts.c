@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What depends on the running machine, on made-up hosts. */
+/* Checks the code that depends on the running machine, with made-up hosts. */
 #include "lib/events.h"
 
 #include <ftw.h>
@@ -17,7 +17,7 @@ static struct pmc_cpu host_like(const char *cpuid)
 	return cpu;
 }
 
-/* The first encoding's config, or minus errno. */
+/* Returns the first encoding's config, or minus errno. */
 static int64_t config_on(const struct pmc_cpu *cpu, const char *text)
 {
 	struct pmc_event_resolution resolution;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The classes that have no table of Linux's: their own names and qualifiers. */
+/*
+ * Checks the names and qualifiers of the classes that Linux has no table for.
+ */
 #include "lib/events.h"
 
 #include <inttypes.h>

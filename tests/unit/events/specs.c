@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The syntax of specs and cpuids, and what each qualifier sets. */
+/* Checks the syntax of specs and cpuids, and what each qualifier sets. */
 #include "lib/events.h"
 
 static void qualifiers(void **state)

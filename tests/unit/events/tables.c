@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Names from Linux's tables, and what they say of our own encodings. */
+/* Checks names from Linux's tables, and libpmc's own encodings against them. */
 #include "lib/events.h"
 
 #include "internal.h"
@@ -155,7 +155,7 @@ static void own_encodings_are_in_the_tables(void **state)
 	assert_int_equal(survey.nr_wrong, 0);
 }
 
-/* Its name and its raw fields must lead to the same counter setting. */
+/* A listed event's name and its raw fields must give the same encoding. */
 static int check_listed(void *context, const struct pmc_event_info *info)
 {
 	struct survey *survey = context;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The interface's numbers, and their names. */
+/* Checks the interface's numbers and their names. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>

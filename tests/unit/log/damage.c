@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Logs that are cut or corrupt, and files that are no logs. */
+/* Reads logs that are cut or corrupt, and files that are not logs. */
 #include "lib/logs.h"
 
 static uint32_t header_at(struct bytes log, size_t at)
@@ -57,7 +57,9 @@ static void every_cut(UNUSED void **state)
 			end = at + HWPMC_RECORD_LENGTH(header_at(log, at));
 			for (size_t cut = at + 1; cut < end; cut++)
 				expect_cut(log, cut, at, nr_whole);
-			/* One of FreeBSD's can stand for several of ours. */
+			/*
+			 * One of FreeBSD's records can be converted to several.
+			 */
 			nr_whole =
 				count_records((struct bytes){ log.data, end });
 			nr_stored++;
@@ -81,7 +83,10 @@ static void mutate(struct bytes log)
 	}
 }
 
-/* Returns whether it was read to its end. The writers check each record. */
+/*
+ * Returns whether a log was read to its end. Writing its records again has the
+ * writer check each one.
+ */
 static bool read_anything(struct bytes log)
 {
 	struct bytes records = { 0 };
@@ -163,7 +168,7 @@ static void unknown_types_and_versions(UNUSED void **state)
 	expect_error(log, "has version 0xb010000");
 	free(log.data);
 
-	/* To skip these would be to lose samples without a word. */
+	/* Skipping a newer compact form would lose samples silently. */
 	log = random_records(0);
 	add_record(&log, 175, 16, 0);
 	expect_error(log, "samples in a newer form");

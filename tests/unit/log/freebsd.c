@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* FreeBSD's formats, from logs that are built here a word at a time. */
+/* Checks FreeBSD's formats, with logs that are built here a word at a time. */
 #include "lib/logs.h"
 
 #define WIDE(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)
 #define KERNEL_PC   0xffffffff80201000
 
-/* A record: its type, the text at its end and that text's room, its words. */
+/*
+ * Appends a record, given its type, the text at its end, that text's room, and
+ * its words.
+ */
 #define ADD(log, type, text, room, ...)                               \
 	add(log, type, text, room, (const uint32_t[]){ __VA_ARGS__ }, \
 	    sizeof((const uint32_t[]){ __VA_ARGS__ }))
@@ -124,7 +127,7 @@ static void quirks(UNUSED void **state)
 {
 	struct bytes log = start_log(0x0a000000, 0);
 
-	/* As the kernel writes it, with a rate whose bytes are letters. */
+	/* FreeBSD's kernel writes this layout. The rate's bytes are letters. */
 	NEW_TEXT(&log, 17, "CLOCK.PROF", 56, 0xf01, 0x20002, 0, 0,
 		 WIDE(0x4142));
 	/* Two words of IBS data, then a chain of one. */
@@ -231,7 +234,10 @@ static void ours_as_freebsd_sees_them(UNUSED void **state)
 	free(log.data);
 }
 
-/* FreeBSD's reader stops at, or overruns on, anything else. */
+/*
+ * A written log keeps to what FreeBSD's reader accepts without stopping or
+ * overrunning.
+ */
 static void written_logs_are_strict(UNUSED void **state)
 {
 	static const uint8_t fixed_length[21] = {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Logs that FreeBSD wrote, which are not ours to include. */
+/*
+ * Reads logs that FreeBSD wrote. They are other people's, so they are not in
+ * this tree.
+ */
 #include "lib/logs.h"
 
 #include <fcntl.h>

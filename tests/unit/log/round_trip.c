@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What goes into one of our logs comes out of it, however it is read. */
+/* What goes into a Linux log comes out of it, however it is read. */
 #include "lib/logs.h"
 
 #include <fcntl.h>
@@ -34,7 +34,7 @@ static void joined_logs(UNUSED void **state)
 	expect_round_trip(records);
 }
 
-/* Three times the table that holds them, with old stacks coming back. */
+/* Writes three times as many stacks as the table holds. Old ones come back. */
 static void more_stacks_than_fit(UNUSED void **state)
 {
 	struct bytes records = random_records(0);

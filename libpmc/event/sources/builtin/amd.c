@@ -44,7 +44,7 @@ static const struct pmc_builtin k7_events[] = {
 	{ "HARDWARE_INTERRUPTS", 0xcf, CORE_K7, "Hardware interrupts taken", NULL },
 };
 
-/* In the order of FreeBSD's codes, which its logs hold. */
+/* These rows are in the order of FreeBSD's codes, which its logs hold. */
 static const struct pmc_builtin k8_events[] = {
 	{ "FP_DISPATCHED_FPU_OPS", 0x3f00, TO_K10,
 	  "Operations sent to the FPU's pipes", "add-pipe-excluding-junk-ops+multiply-pipe-excluding-junk-ops+store-pipe-excluding-junk-ops+add-pipe-junk-ops+multiply-pipe-junk-ops+store-pipe-junk-ops" },

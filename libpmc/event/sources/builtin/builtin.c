@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Lists the classes whose event names are compiled into libpmc, and walks them.
+ */
 #include "event/sources/builtin/builtin.h"
 
 static const struct pmc_builtin_class *const classes[] = {

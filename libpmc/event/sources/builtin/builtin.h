@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The names that FreeBSD gives to each class's events. */
+/* Tables of the names that FreeBSD gives to each class's events. */
 #ifndef PMC_EVENT_BUILTIN_H
 #define PMC_EVENT_BUILTIN_H
 
@@ -28,7 +28,10 @@ struct pmc_builtin_class {
 			PMC_ARRAY_SIZE(events), events    \
 	}
 
-/* FreeBSD's codes for these are not kept, so each class has a block of ours. */
+/*
+ * For a class whose FreeBSD codes are not kept. Its codes are a block of 256
+ * that is chosen by the class's number.
+ */
 #define PMC_SHARED_CLASS(name, cores, events)                      \
 	{                                                          \
 		PMC_CLASS_##name, cores,                           \
@@ -44,7 +47,7 @@ extern const struct pmc_builtin_class pmc_builtin_k7, pmc_builtin_k8,
 
 extern const struct pmc_builtin_class pmc_builtin_ucf, pmc_builtin_ucp;
 
-/* NULL if the class has no names of its own. */
+/* Returns a class's table, or NULL if it has no names of its own. */
 const struct pmc_builtin_class *pmc_builtin_of(enum pmc_class class_id);
 
 #endif /* PMC_EVENT_BUILTIN_H */

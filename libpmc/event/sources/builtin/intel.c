@@ -3,7 +3,7 @@
 #include "event/sources/builtin/builtin.h"
 
 #define MESI "invalid+shared+exclusive+modified"
-/* Every agent on the bus, not this CPU alone. */
+/* The mask "any" counts every agent on the bus, not this CPU alone. */
 #define AGENT	      "+++++any"
 #define SECOND(event) (HWPMC_P5_COUNTER1 | (event))
 

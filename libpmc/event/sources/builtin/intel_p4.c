@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The Pentium 4's events and qualifiers, in Linux's raw encoding: the ESCR above
- * the CCCR, with Linux's own number for the event in place of the CPU's.
+ * The Pentium 4's events, in Linux's raw encoding: the ESCR above the CCCR,
+ * with Linux's own number for the event in place of the CPU's.
  */
 #include "event/sources/builtin/builtin.h"
 
@@ -14,7 +14,7 @@
 #define EVENT(name, number, mask, text, words) \
 	{ name, PMC_P4(number, mask), CORE_P4, text, words }
 
-/* Those that count only what another counter has tagged are left out. */
+/* Events that count only what another counter has tagged are left out. */
 static const struct pmc_builtin p4_events[] = {
 	EVENT("TC_DELIVER_MODE", 0, 0x07, "Cycles by each thread's trace cache mode",
 	      "dd+db+di+bd+bb+bi+id"),

@@ -8,7 +8,7 @@
 #define ON(cores, name, event, umask, text) { name, (umask) << 8 | (event), cores, text, NULL }
 #define UCP(name, event, umask, text)	    ON(BOTH, name, event, umask, text)
 
-/* Three events, whose unit masks are a bit and the next two. */
+/* Defines three events, whose unit masks are a bit and the next two. */
 #define THREE(cores, name, a, b, c, event, bit, text, of_a, of_b, of_c)	\
 	ON(cores, name "." a, event, bit, text of_a),			\
 	ON(cores, name "." b, event, (bit) << 1, text of_b),		\

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Resolves specs for the tests, and compares the results with examples. */
 #include "events.h"
 
 #include <limits.h>

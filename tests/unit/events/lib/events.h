@@ -59,12 +59,18 @@ void check_examples(const struct example *examples, size_t count);
 struct pmc_event_resolution resolve(const char *cpuid, const char *spec);
 bool resolves(const char *cpuid, const char *spec,
 	      struct pmc_event_resolution *resolution);
-/* The programmable counter's, where a fixed one comes first. */
+/*
+ * Returns a spec's last encoding: the programmable counter's, if a fixed one
+ * comes first.
+ */
 struct pmc_event_encoding last_encoding(const char *cpuid, const char *spec);
 
-/* A path in the build folder, valid until the next call. */
+/* Returns a path in the build folder, valid until the next call. */
 const char *build_path(const char *name);
-/* Call one before any lookup. The first skips the program if there are none. */
+/*
+ * A program chooses before any lookup whether it has the tables. use_tables
+ * skips the program if none were built.
+ */
 void use_tables(void);
 void use_no_tables(void);
 

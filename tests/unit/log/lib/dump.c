@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Prints every field of the events that pmclog_read gives, a line for each. */
 #include "logs.h"
 
 #include <stdio.h>

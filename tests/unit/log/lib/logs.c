@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Builds records in memory, and passes them through the writer and the parser.
+ */
 #include "logs.h"
 
 #include <malloc.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Logs in memory: random ones, and what the readers make of them. */
+/* Helpers that make logs in memory, and read them back. */
 #ifndef TESTS_LOGS_H
 #define TESTS_LOGS_H
 
@@ -30,7 +30,7 @@ uint64_t random_below(uint64_t limit);
 void *extend(struct bytes *bytes, size_t size);
 void *add_record(struct bytes *records, unsigned int type, size_t size,
 		 uint64_t time_ns);
-/* Its frames follow it, for the caller to fill. */
+/* Appends a sample, whose frames the caller fills in. */
 struct hwpmc_record_sample *add_sample(struct bytes *records, size_t nr_kernel,
 				       size_t nr_user, uint64_t time_ns);
 /*
@@ -39,19 +39,19 @@ struct hwpmc_record_sample *add_sample(struct bytes *records, size_t nr_kernel,
  */
 struct hwpmc_record_sample *add_section(struct bytes *records, size_t offset,
 					uint32_t type, uint32_t data_bytes);
-/* An INITIALIZE record and count others, of every type. */
+/* Returns an INITIALIZE record and count others, of every type. */
 struct bytes random_records(size_t count);
 
 struct bytes write_log(struct bytes records, enum pmclog_format format);
-/* A parser of a file that holds the log. One is open at a time. */
+/* Returns a parser of a file that holds the log. One can be open at a time. */
 void *open_log(struct bytes log);
 /* Appends what pmclog_next gives, and returns why it stopped. */
 enum pmclog_state take_records(void *parser, struct bytes *records);
-/* Through pmclog_next, to the end of the input. */
+/* Returns all the records that pmclog_next gives for a log. */
 struct bytes read_records(struct bytes log);
-/* Through pmclog_read, a line for each event with all its fields. */
+/* Returns a line for each event that pmclog_read gives, with all its fields. */
 char *dump_log(struct bytes log);
-/* The same after a trip through pmclog_next and the writer. */
+/* Rewrites a log in that format, and returns dump_log of the copy. */
 char *dump_filtered(struct bytes log, enum pmclog_format format);
 
 /* These free their first argument. */

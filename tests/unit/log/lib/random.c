@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Makes seeded random records of every type. */
 #include "logs.h"
 
 static unsigned short random_state[3];
@@ -21,7 +22,7 @@ uint64_t random_below(uint64_t limit)
 	return (random_word() >> 8) % limit;
 }
 
-/* Mostly one of a few values, as in a real log; sometimes anything. */
+/* Returns mostly one of a few values, as in a real log, and sometimes any. */
 static uint64_t random_value(void)
 {
 	return random_below(8) ? random_below(3) :
