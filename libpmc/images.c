@@ -11,6 +11,11 @@
 
 #include <sys/ioctl.h>
 
+static int fail(const char *action)
+{
+	return pmc_fail(errno, "cannot %s: %m; see pmc_rings(3)", action);
+}
+
 /* Returns the ioctl's result. The action completes "cannot ...". */
 static int request(const struct pmc_rings *rings, unsigned long number,
 		   void *argument, const char *action)
@@ -20,10 +25,7 @@ static int request(const struct pmc_rings *rings, unsigned long number,
 	if (!rings || !argument)
 		return pmc_fail_null();
 	result = ioctl(pmc_rings_fd(rings), number, argument);
-	if (result < 0)
-		return pmc_fail(errno, "cannot %s: %m; see pmc_rings(3)",
-				action);
-	return result;
+	return result < 0 ? fail(action) : result;
 }
 
 static int request_image(const struct pmc_rings *rings, uint32_t image,
@@ -41,7 +43,16 @@ int pmc_rings_open_image(const struct pmc_rings *rings, uint32_t image)
 
 int pmc_rings_drop_image(const struct pmc_rings *rings, uint32_t image)
 {
-	return request_image(rings, image, HWPMC_IMAGE_F_DROP, "drop an image");
+	struct hwpmc_image argument = { sizeof(argument), image,
+					HWPMC_IMAGE_F_DROP, 0 };
+
+	if (!rings)
+		return pmc_fail_null();
+	/* Readers call this for every mapping, and few files are still held. */
+	if (!ioctl(pmc_rings_fd(rings), HWPMC_IOC_IMAGE, &argument) ||
+	    errno == ENOENT)
+		return 0;
+	return fail("drop an image");
 }
 
 int pmc_rings_forget_image(const struct pmc_rings *rings, uint32_t image)
