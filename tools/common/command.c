@@ -65,9 +65,7 @@ void command_find(struct command *command)
 	cannot_execute(command, error);
 }
 
-/*
- * Returns the arguments with which the shell runs a script that has no #! line.
- */
+/* Returns the arguments with which the shell runs a script that has no #! line. */
 static char **shell_arguments(const struct command *command)
 {
 	size_t count = 0;

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * The command to be measured. It waits just before its exec until the PMCs run.
- */
+/* The command to be measured. It waits just before its exec until the PMCs run. */
 #ifndef TOOL_COMMAND_H
 #define TOOL_COMMAND_H
 

@@ -82,7 +82,7 @@ static void show_progress(const struct logfile *log)
 			      basename(log->name));
 }
 
-static void attend(struct logfile *log, int fd)
+static void wait_for_input(struct logfile *log, int fd)
 {
 	if (log->attend) {
 		log->stopped = !log->attend(log->context, fd);
@@ -95,15 +95,13 @@ static void attend(struct logfile *log, int fd)
 
 static bool should_retry(struct logfile *log)
 {
-	/*
-	 * An input with no bytes counts as an empty log, not as a wrong file.
-	 */
+	/* An input with no bytes counts as an empty log, not as a wrong file. */
 	if (log->state == PMCLOG_ERROR && errno == EBADMSG && !log->records &&
 	    !log->file_bytes && !pmclog_unread_bytes(log->parser))
 		log->state = PMCLOG_EOF;
 	if (log->state != PMCLOG_REQUIRE_DATA)
 		return false;
-	attend(log, log->fd);
+	wait_for_input(log, log->fd);
 	return true;
 }
 
@@ -112,12 +110,10 @@ static void count_record(struct logfile *log)
 	if (!log->records && log->output)
 		output_must(output_commit(log->output));
 	if (!(++log->records % RECORDS_PER_CALLBACK))
-		attend(log, -1);
+		wait_for_input(log, -1);
 }
 
-/*
- * Whether a record shows the kernel, or a process that may be another user's.
- */
+/* Whether a record shows the kernel, or a process that may be another user's. */
 static bool is_private(const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;

@@ -35,9 +35,7 @@ struct logfile {
 	uint64_t file_bytes, records;
 };
 
-/*
- * If path is a pipe or a socket, SIGINT then ends the input and not the tool.
- */
+/* If path is a pipe or a socket, SIGINT then ends the input and not the tool. */
 void logfile_open(struct logfile *log, const char *path);
 /* Reads from fd, which logfile_close() closes. Messages call the log name. */
 void logfile_adopt(struct logfile *log, int fd, const char *name);
@@ -49,9 +47,7 @@ void logfile_adopt(struct logfile *log, int fd, const char *name);
 const struct hwpmc_record *logfile_next(struct logfile *log);
 bool logfile_read(struct logfile *log, struct pmclog_ev *event);
 
-/*
- * Waits up to a second for input, unless fd is -1. An attend callback uses it.
- */
+/* Waits up to a second for input, unless fd is -1. attend may call it. */
 void logfile_wait(int fd);
 /* Ends the tool if the input has proved not to be a log at all. */
 void logfile_require_log(struct logfile *log);

@@ -130,9 +130,7 @@ static int check_old_file(const struct output *output)
 	return fd >= 0 || errno == ESTALE ? 0 : failed(output->path, errno);
 }
 
-/*
- * Returns 0 if a new file can be made in the output's folder, or else an errno.
- */
+/* Returns 0 if a new file can be made in the output's folder, or else an errno. */
 static int try_tempfile(struct output *output)
 {
 	int fd = tempfile_create(&output->tempfile, &output->entry,

@@ -54,9 +54,7 @@ struct output {
 	bool is_committed, has_exit_handler;
 };
 
-/*
- * Returns "-" for any name of standard output, such as /dev/stdout; else path.
- */
+/* Returns "-" for any name of standard output, such as /dev/stdout; else path. */
 const char *output_plain_path(const char *path);
 
 /* A log is private whatever is_private says. */

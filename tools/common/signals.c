@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Blocks the signals that steer a run, and receives them with sigtimedwait().
- */
+/* Blocks the signals that steer a run, and receives them with sigtimedwait(). */
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>

@@ -18,9 +18,7 @@ static void do_nothing(int number)
 	(void)number;
 }
 
-/*
- * A handler, unlike SIG_IGN, is not inherited by the command across its exec.
- */
+/* A handler, unlike SIG_IGN, is not inherited by the command across its exec. */
 void stream_catch_write_signals(void)
 {
 	static const int numbers[] = { SIGPIPE, SIGXFSZ };

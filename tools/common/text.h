@@ -13,9 +13,7 @@
 void text_clean(char *text);
 void text_put(FILE *out, const char *text);
 
-/*
- * Prints between double quotes, with C's escapes for quotes and unsafe bytes.
- */
+/* Prints between double quotes, with C's escapes for quotes and unsafe bytes. */
 void text_put_quoted(FILE *out, const char *text);
 
 /* Prints as text_put() does, and quotes the field if it needs that. */

@@ -117,9 +117,7 @@ char *format_text(const char *format, ...)
 	return must(length < 0 ? NULL : text);
 }
 
-/*
- * The capacity doubles whenever count is a power of two, so it is not stored.
- */
+/* The capacity doubles whenever count is a power of two, so it is not stored. */
 void *array_grow(void *array, size_t count, size_t element_bytes)
 {
 	if (!(count & (count - 1)))

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * The events and results that the files of pmc stat and pmc stat-system share.
- */
+/* The events and results that the files of pmc stat and pmc stat-system share. */
 #ifndef PMC_STAT_H
 #define PMC_STAT_H
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Works out pmc stat's means and ratios, and prints them as text, CSV or JSON.
- */
+/* Works out pmc stat's means and ratios, and prints them as text, CSV or JSON. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

@@ -168,9 +168,7 @@ static void check_range(const char *what, int value, uint32_t count)
 		    value, count - 1);
 }
 
-/*
- * Returns the last change on the command line that covers a counter, or NULL.
- */
+/* Returns the last change on the command line that covers a counter, or NULL. */
 static const struct change *last_change(const struct request *request, int cpu,
 					int row)
 {

@@ -6,9 +6,7 @@
 #include "common/output.h"
 #include "options.h"
 
-/*
- * This must last until the exit. An output that is not asked for has no path.
- */
+/* This must last until the exit. An output that is not asked for has no path. */
 struct files {
 	/*
 	 * Counts and other text go here. It is buffered even for standard

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * The text of pmcstat --help. tools/completion.sh learns the options from it.
- */
+/* The text of pmcstat --help. tools/completion.sh learns the options from it. */
 #include "options.h"
 
 const char pmcstat_help[] =

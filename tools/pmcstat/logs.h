@@ -25,9 +25,7 @@ struct log_calls {
 	bool (*is_live)(const struct recording *recording);
 	/* Says that the run has begun, so -T may take over the screen. */
 	void (*running)(struct recording *recording);
-	/*
-	 * Collects the last samples. close() then waits for the log's reader.
-	 */
+	/* Collects the last samples. close() then waits for the log's reader. */
 	void (*end)(struct recording *recording);
 	int (*close)(struct recording *recording);
 	/* Writes the reports, if any, and frees the recording. */

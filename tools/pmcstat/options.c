@@ -142,9 +142,7 @@ static bool take_run_option(struct options *options, int option,
 {
 	switch (option) {
 	case 't':
-		/*
-		 * An unset shell variable would otherwise match every process.
-		 */
+		/* An unset shell variable would otherwise match every process. */
 		if (!value[strspn(value, " \t")])
 			refuse("-t is empty: give a pid, or a pattern for a name");
 		*APPEND(options->targets, options->nr_targets) = value;

@@ -40,9 +40,7 @@ const struct stat_range *stat_ranges_find(const struct stat_ranges *map,
 const struct stat_range *stat_ranges_from(const struct stat_ranges *map,
 					  uint64_t address);
 
-/*
- * Returns start + length, or the top of the address space if that would wrap.
- */
+/* Returns start + length, or the top of the address space if that would wrap. */
 static inline uint64_t stat_range_end(uint64_t start, uint64_t length)
 {
 	return length > UINT64_MAX - start ? UINT64_MAX : start + length;

@@ -50,9 +50,7 @@ void stat_set_prefetch(const struct stat_set *set, uint32_t hash, size_t bytes);
 void *stat_set_get_hashed(struct stat_set *set, size_t key_offset,
 			  const void *key, size_t key_bytes, uint32_t hash);
 
-/*
- * Adds an object without hashing it. That is cheaper, but no look-up finds it.
- */
+/* Adds an object without hashing it. That is cheaper, but no look-up finds it. */
 void *stat_set_add_unlisted(struct stat_set *set, size_t key_offset,
 			    const void *key, size_t key_bytes);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Makes untrusted text safe to print, formats warnings, and demangles symbols.
- */
+/* Makes untrusted text safe to print, formats warnings, and demangles symbols. */
 #include "text.h"
 
 #include <setjmp.h>

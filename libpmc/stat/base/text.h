@@ -11,9 +11,7 @@
 /* Writes text after passing it through pmcstat_safe_text(). */
 void stat_put_text(FILE *out, const char *text);
 
-/*
- * The callback of the library's user that receives warnings, and its context.
- */
+/* The callback of the library's user that receives warnings, and its context. */
 struct stat_teller {
 	pmcstat_limit_fn *warning_fn;
 	void *context;

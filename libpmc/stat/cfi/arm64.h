@@ -19,9 +19,7 @@ struct stat_arm64_frame {
 	bool is_fp_lost;
 };
 
-/*
- * Returns the rule for a frame, or HWPMC_RULE_UNKNOWN if none can express it.
- */
+/* Returns the rule for a frame, or HWPMC_RULE_UNKNOWN if none can express it. */
 uint32_t stat_arm64_rule(const struct stat_arm64_frame *frame);
 
 #endif /* STAT_ARM64_H */

@@ -77,9 +77,7 @@ static uint32_t translate(const struct stat_cfi_row *row)
 	frame.base = row->cfa[0].number;
 	frame.offset = row->cfa[0].number2;
 
-	/*
-	 * glibc 2.36's CFI for lazy binding omits the two words the PLT pushed.
-	 */
+	/* glibc 2.36's CFI for lazy binding omits the two words the PLT pushed. */
 	if (back.kind == STAT_CFI_NEAR_CFA && back.number == WORD) {
 		frame.offset += PLT_BYTES;
 		frame.return_at = frame.offset ? WORD : 0;

@@ -18,9 +18,7 @@ enum {
 	NR_RT_SIGRETURN = 139
 };
 
-/*
- * How many bytes below the CFA sp is, and lr and fp are saved; 0 is not saved.
- */
+/* How many bytes below the CFA sp is, and lr and fp are saved; 0 is not saved. */
 struct frame {
 	int32_t depth;
 	int32_t lr_at;

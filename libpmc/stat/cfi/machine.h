@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * What unwinding needs to know of a machine. x86_*.c and arm64_*.c supply it.
- */
+/* What unwinding needs to know of a machine. x86_*.c and arm64_*.c supply it. */
 #ifndef STAT_MACHINE_H
 #define STAT_MACHINE_H
 

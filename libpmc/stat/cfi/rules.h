@@ -28,9 +28,7 @@ void stat_rules_close(struct stat_rules *rules);
 /* Returns the image's e_machine. */
 uint32_t stat_rules_machine(const struct stat_rules *rules);
 
-/*
- * Returns the rule at an offset in the file, and sets *end to where it stops.
- */
+/* Returns the rule at an offset in the file, and sets *end to where it stops. */
 uint32_t stat_rules_at(struct stat_rules *rules, uint64_t offset,
 		       uint64_t *end);
 
@@ -73,9 +71,7 @@ struct stat_table {
 	bool is_whole;
 };
 
-/*
- * Compiles up to count more rules. Fails with E2BIG past HWPMC_UNWIND_ROWS_MAX.
- */
+/* Compiles up to count more rules. Fails with E2BIG past HWPMC_UNWIND_ROWS_MAX. */
 int stat_table_compile(struct stat_table *table, struct stat_rules *rules,
 		       unsigned int count);
 

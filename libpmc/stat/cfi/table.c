@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Compiles an image's rules into a table, and keeps tables in the disk cache.
- */
+/* Compiles an image's rules into a table, and keeps tables in the disk cache. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,9 +16,7 @@
 /* Raise the digit whenever a change would give some image other rows. */
 #define CACHE_MAGIC "hwpmcUW3"
 
-/*
- * In a cached file, this header is followed by the rules' inputs and the rows.
- */
+/* In a cached file, this header is followed by the rules' inputs and the rows. */
 struct cache_header {
 	char magic[8];
 	uint32_t nr_rows;

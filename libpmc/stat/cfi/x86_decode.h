@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Decodes the few x86-64 instructions that code without CFI is usually made of.
- */
+/* Decodes the few x86-64 instructions that code without CFI is usually made of. */
 #ifndef STAT_X86_DECODE_H
 #define STAT_X86_DECODE_H
 

@@ -12,9 +12,7 @@
 
 /* The folders in which a cache may be. */
 enum stat_cache_dir {
-	/*
-	 * STAT_CACHE_OWN or STAT_CACHE_SUDO, whichever this process writes to
-	 */
+	/* STAT_CACHE_OWN or STAT_CACHE_SUDO, whichever this process writes to */
 	STAT_CACHE_WRITTEN,
 	/* the one that XDG_CACHE_HOME or HOME names, whoever owns it */
 	STAT_CACHE_NAMED,
@@ -36,9 +34,7 @@ bool stat_cache_suits_debuginfod(void);
 uint64_t stat_cache_limit_bytes(void);
 /* Whether HWPMC_CACHE_MB is a number or unset. If not, the default applies. */
 bool stat_cache_limit_is_valid(void);
-/*
- * Brings the folder back within its limit, after the file at path was written.
- */
+/* Brings the folder back within its limit, after the file at path was written. */
 void stat_cache_trim(const char *path);
 
 /* Part of an open file. */
@@ -57,9 +53,7 @@ int stat_extent_copy(int to, const void *extent);
  */
 bool stat_cache_has(const struct stat_identity *identity, off_t bytes,
 		    bool use);
-/*
- * Saves a copy of an image. Fails with EFBIG if that alone is over the limit.
- */
+/* Saves a copy of an image. Fails with EFBIG if that alone is over the limit. */
 int stat_cache_save(const struct stat_extent *image,
 		    const struct stat_identity *identity);
 /* Creates an unnamed file on the filesystem that holds the cached images. */

@@ -59,9 +59,7 @@ static id_t sudo_id(const char *variable)
 	return !*end && id < (id_t)-1 ? id : 0;
 }
 
-/*
- * Whether root owns every part of an absolute path, as far as the path exists.
- */
+/* Whether root owns every part of an absolute path, as far as the path exists. */
 static bool is_owned_by_root(const char *path)
 {
 	char part[PATH_MAX], target[PATH_MAX];

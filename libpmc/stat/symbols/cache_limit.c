@@ -68,9 +68,7 @@ static uint64_t charge(const struct stat *status)
 	return MAX(status->st_size, LEAST_BYTES);
 }
 
-/*
- * Lists every file but the one named keep, and returns the charge for them all.
- */
+/* Lists every file but the one named keep, and returns the charge for them all. */
 static uint64_t list_files(DIR *folder, const char *keep,
 			   struct stat_vector *files)
 {

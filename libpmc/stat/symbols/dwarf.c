@@ -12,9 +12,7 @@
 
 #include "image.h"
 
-/*
- * Scopes, and so inlined calls, that are nested deeper than this are ignored.
- */
+/* Scopes, and so inlined calls, that are nested deeper than this are ignored. */
 #define MAX_DEPTH 256
 
 struct scope {
@@ -370,9 +368,7 @@ static const struct unit *unit_get(struct stat_dwarf *debug, Dwarf_Die *die)
 	return unit;
 }
 
-/*
- * Adds the inlined frames, and leaves in frame the line of the outermost call.
- */
+/* Adds the inlined frames, and leaves in frame the line of the outermost call. */
 static int add_inlined(struct stat_image *image, const struct unit *unit,
 		       Dwarf_Die *unit_die, uint64_t address,
 		       struct pmcstat_frame *frame, struct stat_vector *frames)

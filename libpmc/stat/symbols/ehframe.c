@@ -72,9 +72,7 @@ static struct pmc_cursor cursor_at(const struct stat_cfi_section *section,
 	return in;
 }
 
-/*
- * Returns the length of an entry after its length field, or 0 for a terminator.
- */
+/* Returns the length of an entry after its length field, or 0 for a terminator. */
 static uint64_t length_at(const struct stat_cfi_section *section,
 			  uint64_t offset)
 {

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * ELF files whose paths and contents are untrusted, and the disk cache of them.
- */
+/* ELF files whose paths and contents are untrusted, and the disk cache of them. */
 #ifndef STAT_ELFFILE_H
 #define STAT_ELFFILE_H
 
@@ -14,9 +12,7 @@
 
 #define STAT_VDSO_PATH "[vdso]"
 
-/*
- * Identifies an image: by its build id, or if it has none by the other fields.
- */
+/* Identifies an image: by its build id, or if it has none by the other fields. */
 struct stat_identity {
 	uint64_t inode;
 	uint64_t file_bytes;
@@ -101,9 +97,7 @@ bool stat_elf_matches(const struct stat_elf *file,
  */
 Elf_Scn *stat_elf_section(Elf *elf, const char *name, GElf_Shdr *header);
 
-/*
- * Sets path to the file for identity, in a folder of the cache that is written.
- */
+/* Sets path to the file for identity, in a folder of the cache that is written. */
 int stat_cache_path(char path[PATH_MAX], const char *folder,
 		    const struct stat_identity *identity);
 /* Writes a file of the cache through fill. It appears whole, or not at all. */

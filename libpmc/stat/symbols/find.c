@@ -87,9 +87,7 @@ static bool try_build_id_folders(const struct search *search,
 		   suffix);
 }
 
-/*
- * libdebuginfod brings in a whole HTTP stack, so it is loaded only when needed.
- */
+/* libdebuginfod brings in a whole HTTP stack, so it is loaded only when needed. */
 static bool try_debuginfod(const struct search *search, const char *call)
 {
 	const char *urls = secure_getenv(DEBUGINFOD_URLS_ENV_VAR);

@@ -9,9 +9,7 @@
 #include "../base/text.h"
 #include "elffile.h"
 
-/*
- * The images and functions of one profile, and how their files are looked for.
- */
+/* The images and functions of one profile, and how their files are looked for. */
 struct stat_catalog {
 	const char *root; /* the prefix of the images' paths, or "" */
 	bool is_offline; /* Do not ask debuginfod for files. */

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * The address ranges of an image's functions, from each source that has them.
- */
+/* The address ranges of an image's functions, from each source that has them. */
 #ifndef STAT_SPANS_H
 #define STAT_SPANS_H
 
@@ -19,9 +17,7 @@ struct stat_span {
 int stat_spans_add(struct stat_vector *spans, struct stat_span span);
 /* Counts the spans that start at or below address. They must be sorted. */
 size_t stat_spans_count_to(const struct stat_vector *spans, uint64_t address);
-/*
- * Returns the innermost span that holds address, or NULL. They must be sorted.
- */
+/* Returns the innermost span that holds address, or NULL. They must be sorted. */
 struct stat_span *stat_spans_find(const struct stat_vector *spans,
 				  uint64_t address);
 

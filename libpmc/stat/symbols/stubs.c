@@ -67,9 +67,7 @@ static bool skip(struct code *code, const char *opcode, size_t operand_bytes)
 	return true;
 }
 
-/*
- * Returns the address in the jump that starts a stub, or 0 for another opcode.
- */
+/* Returns the address in the jump that starts a stub, or 0 for another opcode. */
 static uint64_t jump_operand(struct code code, const char *opcode)
 {
 	uint32_t distance;
@@ -95,9 +93,7 @@ static uint32_t a64_word(struct code code, int64_t ahead)
 	return le32toh(word);
 }
 
-/*
- * Returns the slot that "adrp x16, page; ldr x17, [x16, offset]" reads, or 0.
- */
+/* Returns the slot that "adrp x16, page; ldr x17, [x16, offset]" reads, or 0. */
 static uint64_t a64_slot(struct code code)
 {
 	uint32_t adrp = a64_word(code, 0), load = a64_word(code, 1);

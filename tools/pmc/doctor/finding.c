@@ -10,9 +10,7 @@
 
 static unsigned int nr_failed;
 
-/*
- * Each line is flushed, so that the report shows which check hung or crashed.
- */
+/* Each line is flushed, so that the report shows which check hung or crashed. */
 __attribute__((format(printf, 3, 0))) static void print_line(const char *mark,
 							     const char *topic,
 							     const char *format,

@@ -26,9 +26,7 @@ bool loop_contains(uint64_t address);
 int loop_count(pmc_id_t id, void (*work)(unsigned long), unsigned long length,
 	       int64_t *count);
 
-/*
- * Allows 0.01%, since most CPUs count an extra instruction for each interrupt.
- */
+/* Allows 0.01%, since most CPUs count an extra instruction for each interrupt. */
 bool loop_is_exact(int64_t count, int64_t expected);
 
 #endif /* PMC_DOCTOR_LOOP_H */

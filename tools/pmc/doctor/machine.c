@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Reads facts about this machine from /proc and /sys, and prints the heading.
- */
+/* Reads facts about this machine from /proc and /sys, and prints the heading. */
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -69,9 +67,7 @@ static void print_cpu_field(const char *label, const char *key)
 	}
 }
 
-/*
- * The heading goes into bug reports, so it names neither the host nor the user.
- */
+/* The heading goes into bug reports, so it names neither the host nor the user. */
 void doctor_describe_machine(void)
 {
 	printf("hwpmc %s on Linux %s, %s%s\n", HWPMC_VERSION, kernel_release(),

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * pmc doctor --selftest: checks counts and samples against work of known size.
- */
+/* pmc doctor --selftest: checks counts and samples against work of known size. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
@@ -185,9 +183,7 @@ static void check_each_cpu(void)
 		report_worst("each CPU", "CPU", &worst);
 }
 
-/*
- * Each PMC keeps running after its check, so the last is checked with all busy.
- */
+/* Each PMC keeps running after its check, so the last is checked with all busy. */
 static void check_each_counter(void)
 {
 	pmc_id_t ids[HWPMC_ROWS_MAX];
