@@ -1,65 +1,47 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Keeps one copy of each unwind table, in a map whose keys are the rows. */
 #include "rows.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <zlib.h>
 
-#include <libiberty/hashtab.h>
-
-static hashval_t hash_of(const void *object)
+/* Adds a table, which takes the rows from compiled. */
+static struct stat_rows *add(struct stat_hashmap *all,
+			     struct stat_vector *compiled, size_t bytes)
 {
-	return ((const struct stat_rows *)object)->hash;
-}
+	struct stat_rows *rows = calloc(1, sizeof(*rows));
 
-static int are_equal(const void *left, const void *right)
-{
-	const struct stat_rows *a = left, *b = right;
-
-	return a == b || (a->hash == b->hash && a->count == b->count &&
-			  !memcmp(a->rows, b->rows, stat_rows_bytes(a)));
-}
-
-static struct stat_rows *add(struct htab *all, const struct stat_rows *new)
-{
-	struct stat_rows *rows = malloc(sizeof(*rows));
-	void **slot = rows ? htab_find_slot(all, new, INSERT) : NULL;
-
-	if (!slot) {
-		free(rows);
+	if (!rows)
 		return NULL;
-	}
-	*rows = *new;
 	/* A vector has up to twice the room that it needs. */
-	rows->rows = realloc(new->rows, stat_rows_bytes(new)) ?: new->rows;
-	return *slot = rows;
+	rows->rows = realloc(compiled->items, bytes) ?: compiled->items;
+	rows->count = compiled->count;
+	compiled->items = NULL;
+	if (!stat_hashmap_add(all, rows->rows, bytes, rows))
+		return rows;
+	free(rows->rows);
+	free(rows);
+	return NULL;
 }
 
-struct stat_rows *stat_rows_get(struct htab **all, struct stat_vector *compiled)
+struct stat_rows *stat_rows_get(struct stat_hashmap *all,
+				struct stat_vector *compiled)
 {
-	struct stat_rows new = { .rows = compiled->items,
-				 .count = compiled->count };
-	struct stat_rows *rows = NULL;
+	size_t bytes = compiled->count * sizeof(struct hwpmc_unwind_row);
+	struct stat_rows *rows = stat_hashmap_find(all, compiled->items, bytes);
 
-	new.hash = crc32_z(0, compiled->items, stat_rows_bytes(&new));
-	if (!*all)
-		*all = htab_create_alloc(0, hash_of, are_equal, NULL, calloc,
-					 free);
-	if (*all)
-		rows = htab_find(*all, &new);
-	if (*all && !rows && (rows = add(*all, &new)))
-		compiled->items = NULL;
+	if (!rows)
+		rows = add(all, compiled, bytes);
 	if (rows)
 		rows->users++;
 	stat_vector_free(compiled);
 	return rows;
 }
 
-void stat_rows_put(struct htab *all, struct stat_rows *rows)
+void stat_rows_put(struct stat_hashmap *all, struct stat_rows *rows)
 {
 	if (!rows || --rows->users)
 		return;
-	htab_remove_elt(all, rows);
+	stat_hashmap_remove(all, rows->rows, stat_rows_bytes(rows));
 	free(rows->rows);
 	free(rows);
 }

@@ -1,20 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Finished tables. Images with equal rows share them, whatever their build ids. */
+/*
+ * Finished unwind tables, with reference counts. Images whose rows are equal
+ * share one table, even if their build ids differ.
+ */
 #ifndef STAT_ROWS_H
 #define STAT_ROWS_H
 
 #include <hwpmc.h>
 
+#include "../base/hashmap.h"
 #include "../base/vector.h"
-
-struct htab;
 
 struct stat_rows {
 	struct hwpmc_unwind_row *rows;
 	uint32_t count;
-	uint32_t hash;
 	size_t users;
-	uint64_t marked; /* the last sweep that kept it */
+	uint64_t marked; /* the last sweep of the table cache that kept it */
 };
 
 static inline size_t stat_rows_bytes(const struct stat_rows *rows)
@@ -22,10 +23,15 @@ static inline size_t stat_rows_bytes(const struct stat_rows *rows)
 	return rows ? rows->count * sizeof(*rows->rows) : 0;
 }
 
-/* Empties compiled, which has rows. *all starts as NULL. NULL: out of memory. */
-struct stat_rows *stat_rows_get(struct htab **all,
+/*
+ * Returns a reference to the table in all that has the rows in compiled, adding
+ * it if it is new, or NULL if memory ran out. compiled must have at least one
+ * row, and is always left empty.
+ */
+struct stat_rows *stat_rows_get(struct stat_hashmap *all,
 				struct stat_vector *compiled);
-/* rows may be NULL. */
-void stat_rows_put(struct htab *all, struct stat_rows *rows);
+
+/* Drops a reference. rows may be NULL. */
+void stat_rows_put(struct stat_hashmap *all, struct stat_rows *rows);
 
 #endif /* STAT_ROWS_H */

@@ -31,6 +31,7 @@ void stat_process_put(struct stat_tasks *tasks, struct stat_process *process)
 		if (process->data[i] && tasks->layers[i].release)
 			tasks->layers[i].release(tasks->layers[i].context,
 						 process->data[i]);
+	stat_pruning_free(process->pruning);
 	free(process);
 }
 

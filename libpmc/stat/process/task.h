@@ -43,6 +43,7 @@ struct stat_process {
 	uint32_t references;
 	bool awaits_program; /* It began by exec, and has mapped nothing yet. */
 	uint64_t since_ns;
+	struct stat_pruning *pruning; /* Only a live model has it. */
 	void *data[STAT_LAYERS_MAX];
 };
 
@@ -190,6 +191,17 @@ int stat_change_read(struct stat_tasks *tasks,
 int stat_change_apply(struct stat_tasks *tasks,
 		      const struct stat_change *change,
 		      struct stat_task_state **state);
+
+/* prune.c */
+
+/*
+ * Drops from every layer the ranges that a running process has long unmapped. Call
+ * it for each MAP change of a live model, before the layers get the new range.
+ */
+int stat_prune_mappings(const struct stat_tasks *tasks,
+			struct stat_task_state *state,
+			const struct stat_change *change);
+void stat_pruning_free(struct stat_pruning *pruning);
 
 /* Returns the addresses of a MAP record, with a layer's object and value. */
 static inline struct stat_range stat_range_of_map(

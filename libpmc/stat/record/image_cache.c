@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An image that no path leads to enters the cache at its first sample. Its
- * process may have ended by the time that sample is read, and the module lends
- * the file only at the first MAP record, so the image has to wait somewhere.
+ * Decides which images must be saved, and keeps each within reach until then.
  *
- * What was running before the recording is held open, because most of it is
- * never sampled and its mount is busy anyway. What starts later is copied to the
- * spool, because holding it would make an umount after its exit fail. An image
- * that has been pushed out of both is taken from the sampled process.
+ * An image that no path leads to enters the disk cache at its first sample. Its
+ * process may have ended by the time that sample is read, and the module offers the
+ * file only at the first MAP record, so the image has to wait somewhere.
+ *
+ * An image that was mapped before the recording began is held open, because most of
+ * those are never sampled and their mounts are busy anyway. One that is mapped later
+ * is copied to the spool, because holding it would make an umount fail after its
+ * process has gone. An image that is in neither place is opened through the sampled
+ * process.
  */
 #include "image_cache.h"
 
@@ -23,19 +26,21 @@
 #define HELD_MAX	128
 #define USE_INTERVAL_NS NS_PER_SECOND
 
-static bool is_vdso(const struct stat_mapped *file)
+static bool is_vdso(const struct stat_mapped_file *file)
 {
 	return file->path && !strcmp(file->path, STAT_VDSO_PATH);
 }
 
-static void set_state(struct stat_keeper *keeper, struct stat_mapped *file,
+static void set_state(struct stat_image_cache *cache,
+		      struct stat_mapped_file *file,
 		      enum stat_mapped_state state)
 {
-	stat_mapped_set_state(&keeper->files, file, state);
+	stat_mapped_set_state(&cache->files, file, state);
 }
 
 /* Takes the build id and the size from the file itself. */
-static void describe(struct stat_mapped *file, const struct stat_elf *image)
+static void describe(struct stat_mapped_file *file,
+		     const struct stat_elf *image)
 {
 	struct stat_identity found = stat_elf_build_id(image);
 	struct stat status;
@@ -53,13 +58,14 @@ static void describe(struct stat_mapped *file, const struct stat_elf *image)
 		};
 }
 
-static int open_in_process(struct stat_mapped *file, struct stat_elf *image)
+static int open_in_process(struct stat_mapped_file *file,
+			   struct stat_elf *image)
 {
 	char *path;
 
 	if (is_vdso(file))
 		return stat_elf_open_vdso(image);
-	if (stat_mapped_open(file->pid, file->address, file->ticket, image,
+	if (stat_mapped_open(file->pid, file->address, file->digest, image,
 			     &path))
 		return -1;
 	if (file->path)
@@ -69,7 +75,8 @@ static int open_in_process(struct stat_mapped *file, struct stat_elf *image)
 	return 0;
 }
 
-static int open_at_path(const struct stat_mapped *file, struct stat_elf *image)
+static int open_at_path(const struct stat_mapped_file *file,
+			struct stat_elf *image)
 {
 	struct stat status;
 
@@ -82,46 +89,49 @@ static int open_at_path(const struct stat_mapped *file, struct stat_elf *image)
 	return -1;
 }
 
-/* A container's file is often the same build as the host's. */
-static bool has_twin_at_path(const struct stat_mapped *file)
+/* A container's file is often the same build as the host's at that path. */
+static bool has_same_build_at_path(const struct stat_mapped_file *file)
 {
-	struct stat_elf twin;
+	struct stat_elf other;
 
-	if (!file->identity.id_bytes || open_at_path(file, &twin))
+	if (!file->identity.id_bytes || open_at_path(file, &other))
 		return false;
-	stat_elf_close(&twin);
+	stat_elf_close(&other);
 	return true;
 }
 
-static bool hold(struct stat_keeper *keeper, struct stat_mapped *file, int fd)
+static bool hold(struct stat_image_cache *cache, struct stat_mapped_file *file,
+		 int fd)
 {
-	if (keeper->files.held.count == HELD_MAX)
+	if (cache->files.held.count == HELD_MAX)
 		return false;
 	file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	return file->fd >= 0;
 }
 
-static enum stat_mapped_state set_aside(struct stat_keeper *keeper,
-					struct stat_mapped *file, int fd,
-					bool was_running)
+static enum stat_mapped_state keep_until_sampled(struct stat_image_cache *cache,
+						 struct stat_mapped_file *file,
+						 int fd, bool was_running)
 {
 	const struct stat_extent whole = { fd, 0, file->bytes };
 
 	if (is_vdso(file) ||
 	    stat_cache_has(&file->identity, file->bytes, false))
 		return STAT_MAPPED_IN_PROCESS;
-	if (was_running && hold(keeper, file, fd))
+	if (was_running && hold(cache, file, fd))
 		return STAT_MAPPED_HELD;
-	if (!stat_spool_add(&keeper->spool, &whole, &file->spool_position))
+	if (!stat_spool_add(&cache->spool, &whole, &file->spool_position))
 		return STAT_MAPPED_SPOOLED;
 	file->spool_error = errno;
-	if (errno == EFBIG && hold(keeper, file, fd))
+	if (errno == EFBIG && hold(cache, file, fd))
 		return STAT_MAPPED_HELD;
 	return STAT_MAPPED_IN_PROCESS;
 }
 
-static int open_lent(struct pmc_log *log, const struct hwpmc_record_map *map,
-		     struct stat_mapped *file, struct stat_elf *image)
+static int open_from_module(struct pmc_log *log,
+			    const struct hwpmc_record_map *map,
+			    struct stat_mapped_file *file,
+			    struct stat_elf *image)
 {
 	int fd = is_vdso(file) ? -1 : pmc_log_open_image(log, map);
 
@@ -129,10 +139,11 @@ static int open_lent(struct pmc_log *log, const struct hwpmc_record_map *map,
 			stat_elf_adopt(image, fd);
 }
 
-static enum stat_mapped_state examine(struct stat_keeper *keeper,
+static enum stat_mapped_state examine(struct stat_image_cache *cache,
 				      struct pmc_log *log,
 				      const struct hwpmc_record_map *map,
-				      struct stat_mapped *file, bool is_elf)
+				      struct stat_mapped_file *file,
+				      bool is_elf)
 {
 	bool reachable = !is_vdso(file) && stat_map_is_at_path(map);
 	enum stat_mapped_state state;
@@ -141,37 +152,38 @@ static enum stat_mapped_state examine(struct stat_keeper *keeper,
 	if (reachable && file->identity.id_bytes)
 		return STAT_MAPPED_AT_PATH;
 	if (reachable ? stat_elf_open(&image, "%s", file->path) :
-			open_lent(log, map, file, &image)) {
-		/* A JIT may keep its code in a file. */
+			open_from_module(log, map, file, &image)) {
+		/* Without a build id, this may be a file in which a JIT keeps code. */
 		if (!file->identity.id_bytes && !is_elf)
 			return STAT_MAPPED_NOT_ELF;
-		return has_twin_at_path(file) ? STAT_MAPPED_AT_PATH :
-						STAT_MAPPED_IN_PROCESS;
+		return has_same_build_at_path(file) ? STAT_MAPPED_AT_PATH :
+						      STAT_MAPPED_IN_PROCESS;
 	}
 	describe(file, &image);
-	if (reachable ||
-	    (is_vdso(file) ? !file->identity.id_bytes : has_twin_at_path(file)))
+	if (reachable || (is_vdso(file) ? !file->identity.id_bytes :
+					  has_same_build_at_path(file)))
 		state = STAT_MAPPED_AT_PATH;
 	else
-		state = set_aside(keeper, file, image.fd,
-				  map->flags & HWPMC_TASK_EXISTING);
+		state = keep_until_sampled(cache, file, image.fd,
+					   map->flags & HWPMC_TASK_EXISTING);
 	stat_elf_close(&image);
 	return state;
 }
 
-static bool find_copy(const struct stat_keeper *keeper,
-		      const struct stat_mapped *file, struct stat_extent *copy)
+static bool find_copy(const struct stat_image_cache *cache,
+		      const struct stat_mapped_file *file,
+		      struct stat_extent *copy)
 {
 	*copy = (struct stat_extent){ file->fd, 0, file->bytes };
 	return file->state == STAT_MAPPED_HELD ||
 	       (file->state == STAT_MAPPED_SPOOLED &&
-		stat_spool_find(&keeper->spool, file->spool_position,
+		stat_spool_find(&cache->spool, file->spool_position,
 				file->bytes, copy));
 }
 
-/* Whether an earlier examination serves this mapping too. */
-static bool is_known(const struct stat_keeper *keeper,
-		     const struct stat_mapped *file,
+/* Returns whether the earlier examination of a file serves this mapping too. */
+static bool is_known(const struct stat_image_cache *cache,
+		     const struct stat_mapped_file *file,
 		     const struct hwpmc_record_map *map, const char *path)
 {
 	struct stat_extent copy;
@@ -181,7 +193,7 @@ static bool is_known(const struct stat_keeper *keeper,
 	    (!map->build_id_bytes && file->device != map->device))
 		return false;
 	/* Of two files with one build id, the larger is the less stripped. */
-	if (file->state == STAT_MAPPED_SAVED || find_copy(keeper, file, &copy))
+	if (file->state == STAT_MAPPED_SAVED || find_copy(cache, file, &copy))
 		return (uint64_t)file->bytes >= map->file_bytes;
 	if (file->state == STAT_MAPPED_SPOOLED ||
 	    file->state == STAT_MAPPED_MISSING || strcmp(file->path, path))
@@ -192,10 +204,10 @@ static bool is_known(const struct stat_keeper *keeper,
 	       file->mtime_ns == map->mtime_ns;
 }
 
-static void take_mapping(struct stat_mapped *file,
+static void take_mapping(struct stat_mapped_file *file,
 			 const struct hwpmc_record_map *map, const char *path)
 {
-	/* The module may not lend the file again, so a build id is kept. */
+	/* A known build id is kept, since the module may not offer the file again. */
 	if (!file->identity.id_bytes || file->device != map->device)
 		file->identity = stat_identity_of_map(map);
 	free(file->path);
@@ -207,71 +219,74 @@ static void take_mapping(struct stat_mapped *file,
 	file->spool_error = 0;
 }
 
-struct stat_kept stat_keeper_examine(struct stat_keeper *keeper,
-				     struct pmc_log *log,
-				     const struct hwpmc_record_map *map)
+struct stat_examined_image
+stat_image_cache_examine(struct stat_image_cache *cache, struct pmc_log *log,
+			 const struct hwpmc_record_map *map)
 {
 	const char *path = pmclog_text_of(map, map->path_offset);
-	struct stat_kept kept = { stat_identity_of_map(map), 0 };
-	uint64_t ticket = stat_mapped_ticket(&kept.identity);
-	struct stat_mapped *file;
+	struct stat_examined_image result = { stat_identity_of_map(map), 0 };
+	uint64_t digest = stat_mapped_digest(&result.identity);
+	struct stat_mapped_file *file;
 
 	/* A 32-bit process has another vDSO than ours. */
 	if (path[0] != '/' &&
 	    (strcmp(path, STAT_VDSO_PATH) != 0 ||
 	     (map->start > UINT32_MAX) != (UINTPTR_MAX > UINT32_MAX)))
-		return (struct stat_kept){ 0 };
-	file = stat_mapped_find(&keeper->files, ticket) ?:
-		       stat_mapped_add(&keeper->files, ticket);
+		return (struct stat_examined_image){ 0 };
+	file = stat_mapped_find(&cache->files, digest) ?:
+		       stat_mapped_add(&cache->files, digest);
 	if (!file)
-		return kept;
+		return result;
 	file->pid = map->pid;
 	file->address = map->start;
-	if (!is_known(keeper, file, map, path)) {
+	if (!is_known(cache, file, map, path)) {
 		bool is_elf = file->state >= STAT_MAPPED_HELD;
 
-		set_state(keeper, file, STAT_MAPPED_NEW);
+		set_state(cache, file, STAT_MAPPED_NEW);
 		take_mapping(file, map, path);
 		if (!file->path)
-			return kept;
-		set_state(keeper, file,
-			  examine(keeper, log, map, file, is_elf));
+			return result;
+		set_state(cache, file, examine(cache, log, map, file, is_elf));
 	}
-	kept.identity = file->identity;
+	result.identity = file->identity;
 	if (file->state >= STAT_MAPPED_HELD)
-		kept.ticket = ticket;
-	return kept;
+		result.digest = digest;
+	return result;
 }
 
-static void note_failure(struct stat_keeper *keeper,
-			 const struct stat_mapped *file, int error)
+static void note_failure(struct stat_image_cache *cache,
+			 const struct stat_mapped_file *file, int error)
 {
-	/* The running kernel still has the vDSO. */
-	if (is_vdso(file) || keeper->nr_failures++)
+	/* A report can take the vDSO from the running kernel. */
+	if (is_vdso(file) || cache->nr_failures++)
 		return;
-	keeper->failure = error;
-	snprintf(keeper->failed_path, sizeof(keeper->failed_path), "%s",
+	cache->failure = error;
+	snprintf(cache->failed_path, sizeof(cache->failed_path), "%s",
 		 file->path);
 }
 
-static bool save_copy(struct stat_keeper *keeper, struct stat_mapped *file,
+static bool save_copy(struct stat_image_cache *cache,
+		      struct stat_mapped_file *file,
 		      const struct stat_extent *copy)
 {
 	if (!stat_cache_save(copy, &file->identity))
 		return true;
-	note_failure(keeper, file, errno);
+	note_failure(cache, file, errno);
 	return false;
 }
 
-/* If the image is nowhere, the report says so, and another process may have it. */
-static void save(struct stat_keeper *keeper, struct stat_mapped *file)
+/*
+ * An image that cannot be found becomes MISSING. That is no failure yet, because
+ * another process may have it. If none does, the report will say so.
+ */
+static void save(struct stat_image_cache *cache, struct stat_mapped_file *file)
 {
 	enum stat_mapped_state state = STAT_MAPPED_FAILED;
 	struct stat_extent copy;
 	struct stat_elf image;
 
-	if (find_copy(keeper, file, &copy)) {
-		if (save_copy(keeper, file, &copy))
+	if (find_copy(cache, file, &copy)) {
+		if (save_copy(cache, file, &copy))
 			state = STAT_MAPPED_SAVED;
 	} else if (file->path &&
 		   stat_cache_has(&file->identity, file->bytes, true)) {
@@ -280,21 +295,21 @@ static void save(struct stat_keeper *keeper, struct stat_mapped *file)
 		   (file->path && !open_at_path(file, &image))) {
 		describe(file, &image);
 		copy = (struct stat_extent){ image.fd, 0, file->bytes };
-		if (save_copy(keeper, file, &copy))
+		if (save_copy(cache, file, &copy))
 			state = STAT_MAPPED_SAVED;
 		stat_elf_close(&image);
 	} else {
 		state = STAT_MAPPED_MISSING;
 		if (file->spool_error)
-			note_failure(keeper, file, file->spool_error);
+			note_failure(cache, file, file->spool_error);
 		file->spool_error = 0;
 	}
 	file->used_ns = stat_now_ns();
-	set_state(keeper, file, state);
+	set_state(cache, file, state);
 }
 
-/* Otherwise the cache would drop a busy image for those that were saved later. */
-static void note_use(struct stat_mapped *file)
+/* Tells the disk cache that an image is in use, so that it evicts others first. */
+static void note_use(struct stat_mapped_file *file)
 {
 	uint64_t now_ns = stat_now_ns();
 
@@ -304,12 +319,12 @@ static void note_use(struct stat_mapped *file)
 	stat_cache_has(&file->identity, file->bytes, true);
 }
 
-void stat_keeper_save(struct stat_keeper *keeper, uint64_t ticket, int32_t pid,
-		      uint64_t address)
+void stat_image_cache_save(struct stat_image_cache *cache, uint64_t digest,
+			   int32_t pid, uint64_t address)
 {
-	struct stat_mapped *file =
-		stat_mapped_find(&keeper->files, ticket) ?:
-			stat_mapped_add(&keeper->files, ticket);
+	struct stat_mapped_file *file =
+		stat_mapped_find(&cache->files, digest) ?:
+			stat_mapped_add(&cache->files, digest);
 
 	if (file && file->state == STAT_MAPPED_SAVED)
 		note_use(file);
@@ -318,15 +333,15 @@ void stat_keeper_save(struct stat_keeper *keeper, uint64_t ticket, int32_t pid,
 		return;
 	file->pid = pid;
 	file->address = address;
-	save(keeper, file);
+	save(cache, file);
 }
 
-int stat_keeper_open(void *context, const struct stat_identity *identity,
-		     struct stat_elf *image)
+int stat_image_cache_open(void *context, const struct stat_identity *identity,
+			  struct stat_elf *image)
 {
-	struct stat_keeper *keeper = context;
-	struct stat_mapped *file =
-		stat_mapped_find(&keeper->files, stat_mapped_ticket(identity));
+	struct stat_image_cache *cache = context;
+	struct stat_mapped_file *file =
+		stat_mapped_find(&cache->files, stat_mapped_digest(identity));
 
 	*image = (struct stat_elf){ 0 };
 	if (!file || !file->path || file->state == STAT_MAPPED_NOT_ELF)
@@ -334,39 +349,39 @@ int stat_keeper_open(void *context, const struct stat_identity *identity,
 	/* A file may have left its path since it was mapped. */
 	if (file->state == STAT_MAPPED_AT_PATH && !open_at_path(file, image))
 		return 0;
-	/* Stacks need not suffer if the cache cannot be written. */
+	/* The held descriptor serves even if the disk cache cannot be written. */
 	if (file->state == STAT_MAPPED_HELD)
 		stat_elf_adopt(image, fcntl(file->fd, F_DUPFD_CLOEXEC,
 					    STDERR_FILENO + 1));
 	if (file->state < STAT_MAPPED_SAVED)
-		save(keeper, file);
+		save(cache, file);
 	if (image->elf || !stat_cache_open(image, &file->identity))
 		return 0;
 	return open_in_process(file, image);
 }
 
-void stat_keeper_limits(const struct stat_keeper *keeper,
-			const struct stat_teller *teller)
+void stat_image_cache_warn(const struct stat_image_cache *cache,
+			   const struct stat_teller *sink)
 {
 	char others[64] = "";
 
-	if (!keeper->nr_failures)
+	if (!cache->nr_failures)
 		return;
-	if (keeper->nr_failures > 1)
+	if (cache->nr_failures > 1)
 		snprintf(others, sizeof(others),
 			 " (nor of %" PRIu64 " other images)",
-			 keeper->nr_failures - 1);
+			 cache->nr_failures - 1);
 	stat_tell(
-		teller, PMCSTAT_LIMIT_IMAGE_MISSING, 0,
-		keeper->failure == EFBIG ?
+		sink, PMCSTAT_LIMIT_IMAGE_MISSING, 0,
+		cache->failure == EFBIG ?
 			"raise HWPMC_CACHE_MB, and record again" :
 			"set XDG_CACHE_HOME to a writable folder with room, and record again",
 		"cannot save a copy of %s, which its names will need%s: %s",
-		keeper->failed_path, others, strerror(keeper->failure));
+		cache->failed_path, others, strerror(cache->failure));
 }
 
-void stat_keeper_free(struct stat_keeper *keeper)
+void stat_image_cache_free(struct stat_image_cache *cache)
 {
-	stat_mapped_free(&keeper->files);
-	stat_spool_free(&keeper->spool);
+	stat_mapped_free(&cache->files);
+	stat_spool_free(&cache->spool);
 }

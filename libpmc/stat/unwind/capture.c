@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Puts each capture together from its records, which all come from one CPU. */
 #include "capture.h"
 
 #include <stdlib.h>
@@ -7,24 +8,25 @@
 /* A task's capture can be interrupted by a softirq's, an IRQ's and an NMI's. */
 #define NESTING 4
 
+/* A contiguous part of the captured stack. */
 struct piece {
 	uint64_t address;
 	size_t bytes;
-	size_t at; /* in the capture's bytes */
+	size_t at; /* Its offset in the capture's bytes. */
 };
 
 struct cpu {
-	int32_t id;
+	uint32_t id;
 	struct stat_capture captures[NESTING];
 };
 
-static struct cpu *cpu_get(struct htab **cpus, int32_t id)
+static struct cpu *cpu_get(struct stat_hashmap *cpus, uint32_t id)
 {
-	struct cpu *cpu = stat_ids_find(*cpus, id);
+	struct cpu *cpu = STAT_HASHMAP_FIND(cpus, &id);
 
 	if (!cpu && (cpu = calloc(1, sizeof(*cpu)))) {
 		cpu->id = id;
-		if (!stat_ids_add(cpus, cpu))
+		if (!STAT_HASHMAP_ADD(cpus, &cpu->id, cpu))
 			return cpu;
 		free(cpu);
 		return NULL;
@@ -32,11 +34,11 @@ static struct cpu *cpu_get(struct htab **cpus, int32_t id)
 	return cpu;
 }
 
-static struct stat_capture *find(struct htab *cpus,
+static struct stat_capture *find(struct stat_hashmap *cpus,
 				 const struct hwpmc_record *record,
 				 uint16_t number)
 {
-	struct cpu *cpu = stat_ids_find(cpus, record->cpu);
+	struct cpu *cpu = STAT_HASHMAP_FIND(cpus, &record->cpu);
 
 	for (size_t i = 0; cpu && number && i < NESTING; i++)
 		if (cpu->captures[i].number == number &&
@@ -45,7 +47,7 @@ static struct stat_capture *find(struct htab *cpus,
 	return NULL;
 }
 
-/* If none is free, the oldest has lost its sample. */
+/* If no slot is free, the oldest capture has lost its sample and is replaced. */
 static struct stat_capture *find_room(struct cpu *cpu)
 {
 	struct stat_capture *room = cpu->captures;
@@ -57,7 +59,7 @@ static struct stat_capture *find_room(struct cpu *cpu)
 	return room;
 }
 
-static int add_registers(struct htab **cpus,
+static int add_registers(struct stat_hashmap *cpus,
 			 const struct hwpmc_record_registers *registers)
 {
 	struct cpu *cpu = cpu_get(cpus, registers->record.cpu);
@@ -74,7 +76,8 @@ static int add_registers(struct htab **cpus,
 	return 0;
 }
 
-static int add_stack(struct htab *cpus, const struct hwpmc_record_stack *stack)
+static int add_stack(struct stat_hashmap *cpus,
+		     const struct hwpmc_record_stack *stack)
 {
 	struct stat_capture *capture =
 		find(cpus, &stack->record, stack->capture);
@@ -104,7 +107,8 @@ static int add_stack(struct htab *cpus, const struct hwpmc_record_stack *stack)
 	return 0;
 }
 
-int stat_captures_add(struct htab **cpus, const struct hwpmc_record *record)
+int stat_captures_add(struct stat_hashmap *cpus,
+		      const struct hwpmc_record *record)
 {
 	size_t bytes = HWPMC_RECORD_LENGTH(record->header);
 
@@ -114,11 +118,11 @@ int stat_captures_add(struct htab **cpus, const struct hwpmc_record *record)
 			       add_registers(cpus, (const void *)record);
 	return bytes < sizeof(struct hwpmc_record_stack) ?
 		       0 :
-		       add_stack(*cpus, (const void *)record);
+		       add_stack(cpus, (const void *)record);
 }
 
-const struct stat_capture *
-stat_captures_take(struct htab *cpus, const struct hwpmc_record_sample *sample)
+const struct stat_capture *stat_captures_take(
+	struct stat_hashmap *cpus, const struct hwpmc_record_sample *sample)
 {
 	struct stat_capture *capture =
 		find(cpus, &sample->record, sample->capture);
@@ -146,19 +150,16 @@ bool stat_capture_read(const struct stat_capture *capture, uint64_t address,
 	return false;
 }
 
-static void release(void *context, void *object)
+void stat_captures_free(struct stat_hashmap *cpus)
 {
-	struct cpu *cpu = object;
+	struct cpu *cpu;
 
-	(void)context;
-	for (size_t i = 0; i < NESTING; i++) {
-		stat_vector_free(&cpu->captures[i].pieces);
-		stat_vector_free(&cpu->captures[i].bytes);
+	STAT_HASHMAP_FOR_EACH(cpu, cpus) {
+		for (size_t i = 0; i < NESTING; i++) {
+			stat_vector_free(&cpu->captures[i].pieces);
+			stat_vector_free(&cpu->captures[i].bytes);
+		}
+		free(cpu);
 	}
-	free(cpu);
-}
-
-void stat_captures_free(struct htab *cpus)
-{
-	stat_ids_free(cpus, release, NULL);
+	stat_hashmap_free(cpus);
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A code lasts while some process maps it. After that it is idle, and is kept
- * for a while because programs are run again. The module's copy of its table
- * goes with it, so a process that maps it later starts anew, with captures.
+ * Compiles unwind tables, shares them with the module, and frees them.
+ *
+ * An image lasts while some process maps it. After that it is idle, and is kept for
+ * a while because programs are run again. When it is freed, the module drops its
+ * copy of the table, so a process that maps the file later starts with captures.
  */
 #include "table_cache.h"
 
@@ -10,95 +12,90 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-#include <libiberty/hashtab.h>
 
 #include "../base/clock.h"
 #include "../cfi/machine.h"
 
 #define HELD_MAX       256
 #define RULES_PER_STEP 512
-/* With less CFI than this, compiling is quicker than reading the cache. */
+/* With less CFI than this, compiling is quicker than reading the disk cache. */
 #define CACHED_BYTES_MIN 4096
 
-/* Enough for a compiler and its libraries, from one file to the next. */
-#define IDLE_CODES_MAX 512
-#define IDLE_BYTES_MAX (32 << 20)
+/* This keeps a compiler and its libraries between one source file and the next. */
+#define IDLE_IMAGES_MAX 512
+#define IDLE_BYTES_MAX	(32 << 20)
 
-#define SWEEP_CODES    128
-#define SWEEP_BYTES    (8 << 20)
-#define MARKS_PER_CODE 256
+/* A sweep is due after this many new images, or bytes of new tables. */
+#define SWEEP_IMAGES	128
+#define SWEEP_BYTES	(8 << 20)
+#define MARKS_PER_IMAGE 256
 
-/* How soon room is made again: if that did not help, and if it may have. */
+/*
+ * The least time between two attempts to make room in the module. The short one
+ * applies if the module accepted every table after the last attempt.
+ */
 #define RETRY_NS       NS_PER_SECOND
 #define SHORT_RETRY_NS (NS_PER_SECOND / 100)
 
-/* With no rows, the module would follow frame pointers through it. */
-static const struct hwpmc_unwind_row no_way_on = { 0, HWPMC_RULE_UNKNOWN };
+/*
+ * This is the table of an image whose own could not be made. It ends the walk. With
+ * no rows at all, the module would follow frame pointers, and might skip frames.
+ */
+static const struct hwpmc_unwind_row unknown_row = { 0, HWPMC_RULE_UNKNOWN };
 
-static const struct hwpmc_unwind_row *rows_of(const struct stat_code *code,
+static const struct hwpmc_unwind_row *rows_of(const struct stat_code *image,
 					      uint32_t *count)
 {
-	if (code->rows) {
-		*count = code->rows->count;
-		return code->rows->rows;
+	if (image->rows) {
+		*count = image->rows->count;
+		return image->rows->rows;
 	}
-	*count = code->error ? 1 : 0;
-	return &no_way_on;
+	*count = image->error ? 1 : 0;
+	return &unknown_row;
 }
 
-static int ask_module(const struct stat_library *library,
-		      const struct stat_code *code, uint32_t flags)
+static int request_table(const struct stat_table_cache *cache,
+			 const struct stat_code *image, uint32_t flags)
 {
 	struct hwpmc_unwind_table request = {
 		.size = sizeof(request),
-		.image = code->key.kind == STAT_CODE_VDSO ? HWPMC_IMAGE_VDSO :
-							    0,
+		.image = image->key.kind == STAT_CODE_VDSO ? HWPMC_IMAGE_VDSO :
+							     0,
 		.machine = STAT_MACHINE,
-		.file = code->key.file,
+		.file = image->key.file,
 		.flags = flags,
 	};
 
 	if (!flags)
-		request.rows = (uintptr_t)rows_of(code, &request.nr_rows);
-	return ioctl(library->device, HWPMC_IOC_UNWIND_TABLE, &request);
+		request.rows = (uintptr_t)rows_of(image, &request.nr_rows);
+	return pmc_rings_unwind_table(cache->pipeline->rings, &request);
 }
 
 /* A table that the module refuses still serves to finish its captures. */
-static void hand_in(struct stat_library *library, struct stat_code *code)
+static void give_to_module(struct stat_table_cache *cache,
+			   struct stat_code *image)
 {
-	if (code->is_replaced)
+	if (image->is_replaced)
 		return;
-	/* The module waits for memory to be freed before it refuses. */
-	if (stat_rows_bytes(code->rows) >= library->refused_bytes &&
-	    stat_now_ns() < library->retry_ns)
+	/* A refusal is slow, since the module first waits for memory to be freed. */
+	if (stat_rows_bytes(image->rows) >= cache->refused_bytes &&
+	    stat_now_ns() < cache->retry_ns)
 		errno = EDQUOT;
 	else
-		code->is_in_module = !ask_module(library, code, 0);
-	code->is_refused = !code->is_in_module &&
-			   (errno == EDQUOT || errno == ENOMEM);
-	library->is_short |= code->is_refused;
+		image->is_in_module = !request_table(cache, image, 0);
+	image->is_refused = !image->is_in_module &&
+			    (errno == EDQUOT || errno == ENOMEM);
+	cache->is_module_full |= image->is_refused;
 }
 
-static void take_back(const struct stat_library *library,
-		      struct stat_code *code)
+static void drop_from_module(const struct stat_table_cache *cache,
+			     struct stat_code *image)
 {
-	if (code->is_in_module)
-		ask_module(library, code, HWPMC_UNWIND_F_DROP);
-	code->is_in_module = code->is_refused = false;
-}
-
-static hashval_t key_hash(const void *key)
-{
-	return iterative_hash(key, sizeof(struct stat_code_key), 0);
-}
-
-static int keys_match(const void *a, const void *b)
-{
-	return !memcmp(a, b, sizeof(struct stat_code_key));
+	if (image->is_in_module)
+		request_table(cache, image, HWPMC_UNWIND_F_DROP);
+	image->is_in_module = image->is_refused = false;
 }
 
 static struct stat_code_key key_of(const struct hwpmc_record_map *map)
@@ -114,348 +111,355 @@ static struct stat_code_key key_of(const struct hwpmc_record_map *map)
 						       STAT_CODE_ANONYMOUS };
 }
 
-static struct stat_code *add_code(struct stat_library *library,
-				  const struct stat_code_key *key,
-				  const struct hwpmc_record_map *map)
+static struct stat_code *add_image(struct stat_table_cache *cache,
+				   const struct stat_code_key *key,
+				   const struct hwpmc_record_map *map)
 {
 	const char *path = pmclog_text_of(map, map->path_offset);
 	size_t path_bytes = strlen(path) + 1;
-	struct stat_code *code = calloc(1, sizeof(*code) + path_bytes);
-	void **slot = code ? htab_find_slot(library->codes, key, INSERT) : NULL;
+	struct stat_code *image = calloc(1, sizeof(*image) + path_bytes);
 
-	if (!slot) {
-		free(code);
+	if (!image)
+		return NULL;
+	image->key = *key;
+	if (STAT_HASHMAP_ADD(&cache->images, &image->key, image)) {
+		free(image);
 		return NULL;
 	}
-	code->key = *key;
-	code->identity = stat_identity_of_map(map);
-	code->held_fd = -1;
+	image->identity = stat_identity_of_map(map);
+	image->held_fd = -1;
 	if (key->kind == STAT_CODE_ANONYMOUS)
-		code->state = STAT_CODE_READY;
-	memcpy(code->path, path, path_bytes);
-	TAILQ_INSERT_HEAD(&library->by_age, code, link);
-	library->nr_added++;
-	return *slot = code;
+		image->state = STAT_CODE_READY;
+	memcpy(image->path, path, path_bytes);
+	TAILQ_INSERT_HEAD(&cache->by_age, image, link);
+	cache->nr_added++;
+	return image;
 }
 
 /*
- * A file can be rewritten and keep its size and time. And one that could not be
- * found for an earlier process may be within reach for this one.
+ * Returns whether a new mapping needs a new image despite its equal key. A file can
+ * be rewritten and keep its size and time. Also, a file that could not be opened for
+ * an earlier process may be within reach for this one.
  */
-static bool is_outdated(const struct stat_code *code,
+static bool is_outdated(const struct stat_code *image,
 			const struct hwpmc_record_map *map)
 {
 	struct stat_identity identity = stat_identity_of_map(map);
 
-	return (code->error && code->error != ENOEXEC) ||
-	       (identity.id_bytes && code->identity.id_bytes &&
-		memcmp(&identity, &code->identity, sizeof(identity)));
+	return (image->error && image->error != ENOEXEC) ||
+	       (identity.id_bytes && image->identity.id_bytes &&
+		memcmp(&identity, &image->identity, sizeof(identity)));
 }
 
-struct stat_code *stat_library_get(struct stat_library *library,
-				   const struct hwpmc_record_map *map)
+struct stat_code *stat_table_cache_get(struct stat_table_cache *cache,
+				       const struct hwpmc_record_map *map)
 {
 	struct stat_code_key key = key_of(map);
-	struct stat_code *code;
+	struct stat_code *image = STAT_HASHMAP_FIND(&cache->images, &key);
 
-	if (!library->codes)
-		library->codes = htab_create_alloc(0, key_hash, keys_match,
-						   NULL, calloc, free);
-	if (!library->codes)
-		return NULL;
-	code = htab_find(library->codes, &key);
-	if (code && is_outdated(code, map)) {
-		take_back(library, code);
-		htab_remove_elt(library->codes, &key);
-		code->is_replaced = true;
-		code = NULL;
+	if (image && is_outdated(image, map)) {
+		drop_from_module(cache, image);
+		STAT_HASHMAP_REMOVE(&cache->images, &key);
+		image->is_replaced = true;
+		image = NULL;
 	}
-	if (!code)
-		return add_code(library, &key, map);
-	TAILQ_REMOVE(&library->by_age, code, link);
-	TAILQ_INSERT_HEAD(&library->by_age, code, link);
-	return code;
+	if (!image)
+		return add_image(cache, &key, map);
+	TAILQ_REMOVE(&cache->by_age, image, link);
+	TAILQ_INSERT_HEAD(&cache->by_age, image, link);
+	return image;
 }
 
-/* The module lends a file once, unless it is told to forget the file. */
-static void end_loan(struct stat_library *library, struct stat_code *code)
+/*
+ * The module offers each file only at its first mapping. Telling it to forget the
+ * file makes it offer the file again, for the image that will replace this one.
+ */
+static void release_file(struct stat_table_cache *cache,
+			 struct stat_code *image)
 {
-	struct hwpmc_image request = { sizeof(request), code->lent_image,
-				       HWPMC_IMAGE_F_FORGET, 0 };
-
-	if (code->held_fd >= 0) {
-		close(code->held_fd);
-		library->nr_held--;
+	if (image->held_fd >= 0) {
+		close(image->held_fd);
+		cache->nr_held--;
 	}
-	if (code->lent_image)
-		ioctl(library->device, HWPMC_IOC_IMAGE, &request);
+	if (image->lent_image && !cache->pipeline->is_closing)
+		pmc_rings_forget_image(cache->pipeline->rings,
+				       image->lent_image);
 }
 
-void stat_library_hold(struct stat_library *library, struct stat_code *code,
-		       uint32_t image, int fd)
+void stat_table_cache_hold(struct stat_table_cache *cache,
+			   struct stat_code *image, uint32_t number, int fd)
 {
-	if (code->key.kind != STAT_CODE_FILE)
+	if (image->key.kind != STAT_CODE_FILE)
 		return;
-	code->lent_image = image;
-	if (code->state != STAT_CODE_UNTOUCHED || code->held_fd >= 0 ||
-	    library->nr_held == HELD_MAX)
+	image->lent_image = number;
+	if (image->state != STAT_CODE_UNTOUCHED || image->held_fd >= 0 ||
+	    cache->nr_held == HELD_MAX)
 		return;
-	code->held_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	library->nr_held += code->held_fd >= 0;
+	image->held_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	cache->nr_held += image->held_fd >= 0;
 }
 
-static void stop_compiling(struct stat_library *library, struct stat_code *code)
+static void stop_compiling(struct stat_table_cache *cache,
+			   struct stat_code *image)
 {
-	for (size_t i = 0; i < library->nr_compiling; i++)
-		if (library->compiling[i] == code)
-			library->compiling[i] =
-				library->compiling[--library->nr_compiling];
-	stat_rules_close(code->rules);
-	code->rules = NULL;
-	stat_vector_free(&code->table.rows);
+	for (size_t i = 0; i < cache->nr_compiling; i++)
+		if (cache->compiling[i] == image)
+			cache->compiling[i] =
+				cache->compiling[--cache->nr_compiling];
+	stat_rules_close(image->rules);
+	image->rules = NULL;
+	stat_vector_free(&image->table.rows);
 }
 
-/* Without an error or a table, its code is walked by frame pointers. */
-static void finish(struct stat_library *library, struct stat_code *code,
-		   int error)
+/* An image that ends with neither an error nor rows is walked by frame pointers. */
+static void finish_table(struct stat_table_cache *cache,
+			 struct stat_code *image, int error)
 {
-	if (!error && code->rules && stat_rules_are_stale(code->rules))
+	if (!error && image->rules && stat_rules_are_stale(image->rules))
 		error = ESTALE;
-	if (!error && code->table.rows.count) {
-		code->rows = stat_rows_get(&library->tables, &code->table.rows);
-		if (!code->rows)
+	if (!error && image->table.rows.count) {
+		image->rows = stat_rows_get(&cache->tables, &image->table.rows);
+		if (!image->rows)
 			error = ENOMEM;
-		else if (code->rows->users == 1)
-			library->added_bytes += stat_rows_bytes(code->rows);
+		else if (image->rows->users == 1)
+			cache->added_bytes += stat_rows_bytes(image->rows);
 	}
 	if (error)
-		stat_troubles_add(&library->troubles, code->path, error, false);
-	stop_compiling(library, code);
-	code->error = error;
-	code->state = STAT_CODE_READY;
-	hand_in(library, code);
+		stat_table_errors_add(&cache->errors, image->path, error,
+				      false);
+	stop_compiling(cache, image);
+	image->error = error;
+	image->state = STAT_CODE_READY;
+	give_to_module(cache, image);
 }
 
-static size_t cfi_bytes(const struct stat_code *code)
+static size_t cfi_bytes(const struct stat_code *image)
 {
-	return stat_rules_basis(code->rules)->bytes;
+	return stat_rules_basis(image->rules)->bytes;
 }
 
-static void compile(struct stat_library *library, struct stat_code *code)
+static void compile(struct stat_table_cache *cache, struct stat_code *image)
 {
-	if (stat_table_compile(&code->table, code->rules, RULES_PER_STEP)) {
-		finish(library, code, errno);
-	} else if (code->table.is_whole) {
-		/* Without a cache, the next recording compiles it again. */
-		if (cfi_bytes(code) >= CACHED_BYTES_MIN &&
-		    !stat_rules_are_stale(code->rules))
-			stat_table_save(&code->table, code->rules);
-		finish(library, code, 0);
+	if (stat_table_compile(&image->table, image->rules, RULES_PER_STEP)) {
+		finish_table(cache, image, errno);
+	} else if (image->table.is_whole) {
+		/* If saving fails, the next recording compiles the table again. */
+		if (cfi_bytes(image) >= CACHED_BYTES_MIN &&
+		    !stat_rules_are_stale(image->rules))
+			stat_table_save(&image->table, image->rules);
+		finish_table(cache, image, 0);
 	}
 }
 
-static void finish_smallest(struct stat_library *library)
+static void finish_smallest(struct stat_table_cache *cache)
 {
-	struct stat_code *code = library->compiling[0];
+	struct stat_code *image = cache->compiling[0];
 
-	for (size_t i = 1; i < library->nr_compiling; i++)
-		if (cfi_bytes(library->compiling[i]) < cfi_bytes(code))
-			code = library->compiling[i];
-	while (code->state == STAT_CODE_COMPILING)
-		compile(library, code);
+	for (size_t i = 1; i < cache->nr_compiling; i++)
+		if (cfi_bytes(cache->compiling[i]) < cfi_bytes(image))
+			image = cache->compiling[i];
+	while (image->state == STAT_CODE_COMPILING)
+		compile(cache, image);
 }
 
-/* A JIT may keep its code in a file, which then is no ELF file. */
-static bool is_from_jit(const struct stat_code *code, int error)
+/* A JIT may keep its code in a file. That it is no ELF file is then no error. */
+static bool is_from_jit(const struct stat_code *image, int error)
 {
-	return !code->identity.id_bytes && code->key.kind == STAT_CODE_FILE &&
-	       (error == ENOEXEC || stat_path_may_hold_jit(code->path));
+	return !image->identity.id_bytes && image->key.kind == STAT_CODE_FILE &&
+	       (error == ENOEXEC || stat_path_may_hold_jit(image->path));
 }
 
-static void touch(struct stat_library *library, struct stat_code *code,
-		  int32_t pid)
+static void start_table(struct stat_table_cache *cache, struct stat_code *image,
+			int32_t pid)
 {
 	struct stat_elf file;
 
-	library->nr_held -= code->held_fd >= 0;
-	if (stat_code_open(code, pid, library->source, library->source_context,
+	cache->nr_held -= image->held_fd >= 0;
+	if (stat_code_open(image, pid, cache->source, cache->source_context,
 			   &file)) {
-		finish(library, code, is_from_jit(code, errno) ? 0 : errno);
-	} else if (!(code->rules = stat_rules_open(&file, code->path))) {
-		finish(library, code, errno);
-	} else if (stat_rules_machine(code->rules) != STAT_MACHINE) {
-		finish(library, code, ENOEXEC);
-	} else if (cfi_bytes(code) >= CACHED_BYTES_MIN &&
-		   !stat_table_load(&code->table, code->rules)) {
-		finish(library, code, 0);
+		finish_table(cache, image,
+			     is_from_jit(image, errno) ? 0 : errno);
+	} else if (!(image->rules = stat_rules_open(&file, image->path))) {
+		finish_table(cache, image, errno);
+	} else if (stat_rules_machine(image->rules) != STAT_MACHINE) {
+		finish_table(cache, image, ENOEXEC);
+	} else if (cfi_bytes(image) >= CACHED_BYTES_MIN &&
+		   !stat_table_load(&image->table, image->rules)) {
+		finish_table(cache, image, 0);
 	} else {
-		if (library->nr_compiling == STAT_COMPILING_MAX)
-			finish_smallest(library);
-		library->compiling[library->nr_compiling++] = code;
-		code->state = STAT_CODE_COMPILING;
+		if (cache->nr_compiling == STAT_COMPILING_MAX)
+			finish_smallest(cache);
+		cache->compiling[cache->nr_compiling++] = image;
+		image->state = STAT_CODE_COMPILING;
 	}
 }
 
-static uint32_t single_rule(struct stat_library *library,
-			    struct stat_code *code, uint64_t offset)
+static uint32_t single_rule(struct stat_table_cache *cache,
+			    struct stat_code *image, uint64_t offset)
 {
 	struct stat_recent_rule *recent =
-		&library->recent[offset % STAT_RECENT_RULES];
+		&cache->recent[offset % STAT_RECENT_RULES];
 
-	code->demand++;
-	if (recent->code != code || recent->offset != offset)
+	image->demand++;
+	if (recent->image != image || recent->offset != offset)
 		*recent = (struct stat_recent_rule){
-			code, offset, stat_rules_find(code->rules, offset)
+			image, offset, stat_rules_find(image->rules, offset)
 		};
 	return recent->rule;
 }
 
-uint32_t stat_library_rule(struct stat_library *library, struct stat_code *code,
-			   uint64_t offset, int32_t pid)
+uint32_t stat_table_cache_rule(struct stat_table_cache *cache,
+			       struct stat_code *image, uint64_t offset,
+			       int32_t pid)
 {
 	const struct hwpmc_unwind_row *rows;
 	uint32_t count;
 
-	if (code->state == STAT_CODE_UNTOUCHED)
-		touch(library, code, pid);
-	if (code->state == STAT_CODE_COMPILING)
-		return single_rule(library, code, offset);
-	library->is_short |= code->is_refused;
-	rows = rows_of(code, &count);
+	if (image->state == STAT_CODE_UNTOUCHED)
+		start_table(cache, image, pid);
+	if (image->state == STAT_CODE_COMPILING)
+		return single_rule(cache, image, offset);
+	cache->is_module_full |= image->is_refused;
+	rows = rows_of(image, &count);
 	return hwpmc_unwind_find(rows, count, offset);
 }
 
-bool stat_library_compile(struct stat_library *library)
+bool stat_table_cache_compile(struct stat_table_cache *cache)
 {
-	struct stat_code *code = library->compiling[0];
+	struct stat_code *image = cache->compiling[0];
 
-	if (!library->nr_compiling)
+	if (!cache->nr_compiling)
 		return false;
-	for (size_t i = 1; i < library->nr_compiling; i++)
-		if (library->compiling[i]->demand > code->demand)
-			code = library->compiling[i];
-	compile(library, code);
-	return library->nr_compiling;
+	for (size_t i = 1; i < cache->nr_compiling; i++)
+		if (cache->compiling[i]->demand > image->demand)
+			image = cache->compiling[i];
+	compile(cache, image);
+	return cache->nr_compiling;
 }
 
-static void free_code(struct stat_library *library, struct stat_code *code)
+static void free_image(struct stat_table_cache *cache, struct stat_code *image)
 {
-	take_back(library, code);
-	end_loan(library, code);
-	stop_compiling(library, code);
-	stat_rows_put(library->tables, code->rows);
-	if (!code->is_replaced)
-		htab_remove_elt(library->codes, &code->key);
-	TAILQ_REMOVE(&library->by_age, code, link);
-	free(code);
+	drop_from_module(cache, image);
+	release_file(cache, image);
+	stop_compiling(cache, image);
+	stat_rows_put(&cache->tables, image->rows);
+	if (!image->is_replaced)
+		STAT_HASHMAP_REMOVE(&cache->images, &image->key);
+	TAILQ_REMOVE(&cache->by_age, image, link);
+	free(image);
 }
 
-static bool wants_room(const struct stat_library *library)
+static bool wants_room(const struct stat_table_cache *cache)
 {
-	return library->is_short && stat_now_ns() >= library->retry_ns;
+	return cache->is_module_full && stat_now_ns() >= cache->retry_ns;
 }
 
-bool stat_library_sweep_is_due(const struct stat_library *library)
+bool stat_table_cache_sweep_is_due(const struct stat_table_cache *cache)
 {
-	return library->nr_added >= SWEEP_CODES + library->sweep_after ||
-	       library->added_bytes >= SWEEP_BYTES || wants_room(library);
+	return cache->nr_added >= SWEEP_IMAGES + cache->sweep_after ||
+	       cache->added_bytes >= SWEEP_BYTES || wants_room(cache);
 }
 
-void stat_library_mark(struct stat_library *library, struct stat_code *code)
+void stat_table_cache_mark(struct stat_table_cache *cache,
+			   struct stat_code *image)
 {
-	library->nr_marks++;
-	code->marked = library->sweep;
-	if (code->rows)
-		code->rows->marked = library->sweep;
+	cache->nr_marks++;
+	image->marked = cache->sweep;
+	if (image->rows)
+		image->rows->marked = cache->sweep;
 }
 
-/* Most of the descriptors stay free for what is mapped before the next sweep. */
-static void free_idle(struct stat_library *library, bool needs_room)
+/*
+ * Frees the unmarked images that exceed the limits for idle ones. Idle images keep at
+ * most a quarter of HELD_MAX, which leaves the rest for those that are mapped before
+ * the next sweep.
+ */
+static void free_idle(struct stat_table_cache *cache, bool needs_room)
 {
 	size_t nr_idle = 0, nr_held = 0, bytes = 0;
-	struct stat_code *code, *older;
+	struct stat_code *image, *older;
 
-	for (code = TAILQ_FIRST(&library->by_age); code; code = older) {
-		struct stat_rows *rows = code->rows;
-		size_t own_bytes = rows && rows->marked != library->sweep ?
+	for (image = TAILQ_FIRST(&cache->by_age); image; image = older) {
+		struct stat_rows *rows = image->rows;
+		size_t own_bytes = rows && rows->marked != cache->sweep ?
 					   stat_rows_bytes(rows) :
 					   0;
 
-		older = TAILQ_NEXT(code, link);
-		if (code->marked == library->sweep)
+		older = TAILQ_NEXT(image, link);
+		if (image->marked == cache->sweep)
 			continue;
-		if (code->is_replaced || code->is_refused ||
-		    (needs_room && code->is_in_module) ||
-		    nr_idle == IDLE_CODES_MAX ||
+		if (image->is_replaced || image->is_refused ||
+		    (needs_room && image->is_in_module) ||
+		    nr_idle == IDLE_IMAGES_MAX ||
 		    bytes + own_bytes > IDLE_BYTES_MAX ||
-		    (code->held_fd >= 0 && ++nr_held > HELD_MAX / 4)) {
-			free_code(library, code);
+		    (image->held_fd >= 0 && ++nr_held > HELD_MAX / 4)) {
+			free_image(cache, image);
 			continue;
 		}
 		nr_idle++;
 		bytes += own_bytes;
 		if (rows)
-			rows->marked = library->sweep;
+			rows->marked = cache->sweep;
 	}
 }
 
-/* What the module refuses now, it has no room for beside the tables in use. */
-static void offer_refused(struct stat_library *library)
+/*
+ * Offers the refused tables again, after the idle ones have been dropped. If one is
+ * still refused, the tables in use fill the module, and the user should be told.
+ */
+static void offer_refused(struct stat_table_cache *cache)
 {
-	struct stat_code *code;
+	struct stat_code *image;
 
-	library->refused_bytes = SIZE_MAX;
-	library->retry_ns = stat_now_ns() + RETRY_NS;
-	TAILQ_FOREACH(code, &library->by_age, link)
+	cache->refused_bytes = SIZE_MAX;
+	cache->retry_ns = stat_now_ns() + RETRY_NS;
+	TAILQ_FOREACH(image, &cache->by_age, link)
 	{
-		if (code->is_refused)
-			hand_in(library, code);
-		if (!code->is_refused)
+		if (image->is_refused)
+			give_to_module(cache, image);
+		if (!image->is_refused)
 			continue;
-		stat_troubles_add(&library->troubles, code->path, errno, true);
-		library->refused_bytes = MIN(library->refused_bytes,
-					     stat_rows_bytes(code->rows));
+		stat_table_errors_add(&cache->errors, image->path, errno, true);
+		cache->refused_bytes =
+			MIN(cache->refused_bytes, stat_rows_bytes(image->rows));
 	}
-	if (library->refused_bytes == SIZE_MAX)
-		library->retry_ns = stat_now_ns() + SHORT_RETRY_NS;
-	library->is_short = false;
+	if (cache->refused_bytes == SIZE_MAX)
+		cache->retry_ns = stat_now_ns() + SHORT_RETRY_NS;
+	cache->is_module_full = false;
 }
 
-void stat_library_sweep(struct stat_library *library)
+void stat_table_cache_sweep(struct stat_table_cache *cache)
 {
-	bool needs_room = wants_room(library);
+	bool needs_room = wants_room(cache);
 
-	free_idle(library, needs_room);
+	free_idle(cache, needs_room);
 	if (needs_room)
-		offer_refused(library);
-	/* A new code may get the address of one that was freed. */
-	memset(library->recent, 0, sizeof(library->recent));
-	library->sweep++;
-	library->sweep_after = library->nr_marks / MARKS_PER_CODE;
-	library->nr_marks = library->nr_added = library->added_bytes = 0;
+		offer_refused(cache);
+	/* A new image may get the address of one that was freed. */
+	memset(cache->recent, 0, sizeof(cache->recent));
+	cache->sweep++;
+	cache->sweep_after = cache->nr_marks / MARKS_PER_IMAGE;
+	cache->nr_marks = cache->nr_added = cache->added_bytes = 0;
 }
 
-void stat_library_init(struct stat_library *library, int device)
+void stat_table_cache_init(struct stat_table_cache *cache,
+			   const struct stat_pipeline *pipeline)
 {
-	library->device = device;
-	library->sweep = 1;
-	TAILQ_INIT(&library->by_age);
+	cache->pipeline = pipeline;
+	cache->sweep = 1;
+	TAILQ_INIT(&cache->by_age);
 }
 
-void stat_library_free(struct stat_library *library)
+void stat_table_cache_free(struct stat_table_cache *cache)
 {
-	struct stat_code *code, *older;
+	struct stat_code *image, *older;
 
-	/* The rings may have ended, and others may have the device by now. */
-	library->device = -1;
-	for (code = TAILQ_FIRST(&library->by_age); code; code = older) {
-		older = TAILQ_NEXT(code, link);
-		code->is_in_module = false;
-		free_code(library, code);
+	for (image = TAILQ_FIRST(&cache->by_age); image; image = older) {
+		older = TAILQ_NEXT(image, link);
+		image->is_in_module = false;
+		free_image(cache, image);
 	}
-	if (library->codes)
-		htab_delete(library->codes);
-	if (library->tables)
-		htab_delete(library->tables);
-	stat_troubles_free(&library->troubles);
+	stat_hashmap_free(&cache->images);
+	stat_hashmap_free(&cache->tables);
+	stat_table_errors_free(&cache->errors);
 }

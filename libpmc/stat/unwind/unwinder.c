@@ -1,138 +1,91 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Finishes each captured stack, and drives the table cache. */
 #include "unwinder.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "../base/clock.h"
-#include "../base/ids.h"
-#include "../base/mappings.h"
+#include "../cfi/machine.h"
 #include "capture.h"
 #include "table_cache.h"
-#include "../cfi/machine.h"
 
 /*
- * How long the rings are left alone for compiling. It grows with the captures,
- * so that a flood of them cannot starve the tables that would end it.
+ * How long one call may compile while the rings go unread. The time grows with the
+ * number of captures, so that a flood of them cannot starve the tables that would
+ * end it.
  */
 #define WORK_NS		    1000000
 #define WORK_NS_PER_CAPTURE 20000
 #define WORK_NS_MAX	    5000000
 
-#define OWN_FLAGS (HWPMC_SAMPLE_CAPTURED | HWPMC_SAMPLE_UNMAPPED)
-
-struct process {
-	int32_t pid;
-	/* Of struct stat_code. A range's value plus an address is an offset. */
-	struct stat_mappings mappings;
-	uint64_t noted_ns; /* when the module last copied its mappings */
-};
+/* These flags ask the unwinder to act, and it clears them. */
+#define REQUEST_FLAGS (HWPMC_SAMPLE_CAPTURED | HWPMC_SAMPLE_UNMAPPED)
 
 struct stat_unwinder {
-	uint32_t depth;
-	struct htab *processes;
-	struct htab *captures;
+	struct stat_stage stage;
+	/*
+	 * The layer's ranges hold images of the table cache, and a range's value
+	 * plus an address is an offset in the file. Its pointer, if set, leads to
+	 * the time at which the module last reread the process's mappings.
+	 */
+	unsigned int layer;
+	struct stat_hashmap captures;
 	uint64_t nr_recent_captures;
-	bool out_of_memory;
-	struct stat_library library;
+	bool is_out_of_memory;
+	struct stat_table_cache tables;
 	struct {
 		struct hwpmc_record_sample sample;
-		__u64 frames[HWPMC_DEPTH_MAX];
+		/* The sections follow the last frame that is in use. */
+		__u64 frames[HWPMC_DEPTH_MAX +
+			     HWPMC_SECTIONS_BYTES_MAX / sizeof(__u64)];
 	} finished;
 };
 
 struct walk {
-	struct stat_library *library;
-	const struct process *process;
+	struct stat_table_cache *tables;
+	int32_t pid;
+	const struct stat_ranges *images;
 	const struct stat_capture *capture;
 };
 
-static void release(void *context, void *object)
+static uint32_t depth_of(const struct stat_unwinder *unwinder)
 {
-	struct process *process = object;
-
-	(void)context;
-	stat_mappings_free(&process->mappings);
-	free(process);
-}
-
-static void forget(struct stat_unwinder *unwinder, int32_t pid)
-{
-	struct process *gone = stat_ids_find(unwinder->processes, pid);
-
-	if (gone) {
-		stat_ids_remove(unwinder->processes, pid);
-		release(NULL, gone);
-	}
-}
-
-static struct process *process_get(struct stat_unwinder *unwinder, int32_t pid)
-{
-	struct process *process = stat_ids_find(unwinder->processes, pid);
-
-	if (!process && (process = malloc(sizeof(*process)))) {
-		*process = (struct process){ .pid = pid };
-		if (stat_ids_add(&unwinder->processes, process)) {
-			free(process);
-			process = NULL;
-		}
-	}
-	unwinder->out_of_memory |= !process;
-	return process;
-}
-
-static void see_fork(struct stat_unwinder *unwinder,
-		     const struct hwpmc_record_task *task)
-{
-	struct process *parent, *child;
-
-	if (task->tid != task->pid || task->flags & HWPMC_TASK_EXISTING)
-		return;
-	forget(unwinder, task->pid);
-	parent = stat_ids_find(unwinder->processes, task->parent_pid);
-	child = parent ? process_get(unwinder, task->pid) : NULL;
-	if (child)
-		child->mappings.ranges =
-			stat_ranges_get(parent->mappings.ranges);
-}
-
-static void mark_codes(void *library, void *object)
-{
-	const struct stat_ranges *ranges =
-		((struct process *)object)->mappings.ranges;
-
-	for (const struct stat_range *range = stat_ranges_from(ranges, 0);
-	     range; range = stat_ranges_from(ranges, range->end))
-		stat_library_mark(library, range->object);
+	return MIN(unwinder->stage.pipeline->depth, HWPMC_DEPTH_MAX);
 }
 
 static void sweep_if_due(struct stat_unwinder *unwinder)
 {
-	if (!stat_library_sweep_is_due(&unwinder->library))
+	const struct stat_task *task;
+
+	if (!stat_table_cache_sweep_is_due(&unwinder->tables))
 		return;
-	stat_ids_each(unwinder->processes, mark_codes, &unwinder->library);
-	stat_library_sweep(&unwinder->library);
+	STAT_HASHMAP_FOR_EACH(task, &unwinder->stage.pipeline->tasks.by_id) {
+		const struct stat_ranges *ranges =
+			stat_task_latest(task)->ranges[unwinder->layer];
+
+		for (const struct stat_range *range =
+			     stat_ranges_from(ranges, 0);
+		     range; range = stat_ranges_from(ranges, range->end))
+			stat_table_cache_mark(&unwinder->tables, range->object);
+	}
+	stat_table_cache_sweep(&unwinder->tables);
 }
 
-static void see_map(struct stat_unwinder *unwinder,
-		    const struct hwpmc_record_map *map)
+static void take_map(struct stat_unwinder *unwinder,
+		     const struct hwpmc_record_map *map)
 {
-	struct process *process = process_get(unwinder, map->pid);
-	struct stat_range range = {
-		.start = map->start,
-		.end = stat_range_end(map->start, map->length),
-		.object = stat_library_get(&unwinder->library, map),
-		.value = (map->image == HWPMC_IMAGE_VDSO ? 0 :
-							   map->file_offset) -
-			 map->start,
-	};
+	struct stat_task_state *state = unwinder->stage.pipeline->state;
+	uint64_t offset = map->image == HWPMC_IMAGE_VDSO ? 0 : map->file_offset;
+	struct stat_range range = stat_range_of_map(
+		map, stat_table_cache_get(&unwinder->tables, map),
+		offset - map->start);
 
-	if (!process || stat_mappings_add(&process->mappings, map, range) ||
+	if (!state || stat_ranges_set(&state->ranges[unwinder->layer], range) ||
 	    !range.object)
-		unwinder->out_of_memory = true;
+		unwinder->is_out_of_memory = true;
 	sweep_if_due(unwinder);
 }
 
@@ -148,16 +101,16 @@ static enum hwpmc_walk_result find_rule(void *context, __u64 address,
 {
 	const struct walk *walk = context;
 	const struct stat_range *range =
-		stat_ranges_find(walk->process->mappings.ranges, address);
+		stat_ranges_find(walk->images, address);
 
 	if (!range)
 		return HWPMC_WALK_BROKEN;
-	*rule = stat_library_rule(walk->library, range->object,
-				  address + range->value, walk->process->pid);
+	*rule = stat_table_cache_rule(walk->tables, range->object,
+				      address + range->value, walk->pid);
 	return HWPMC_WALK_MORE;
 }
 
-/* Where the module got further than the capture reaches, its frames stay. */
+/* The module's frames stay if it got further than the capture reaches. */
 static void finish_stack(struct stat_unwinder *unwinder, struct walk *walk)
 {
 	struct hwpmc_record_sample *sample = &unwinder->finished.sample;
@@ -165,7 +118,7 @@ static void finish_stack(struct stat_unwinder *unwinder, struct walk *walk)
 	__u32 first = sample->nr_kernel + 1, count = first;
 	__u64 frames[HWPMC_DEPTH_MAX];
 	enum hwpmc_walk_result result =
-		hwpmc_walk(&state, frames, &count, unwinder->depth,
+		hwpmc_walk(&state, frames, &count, depth_of(unwinder),
 			   stat_machine_step, find_rule, read_word, walk);
 
 	if (count < (__u32)sample->nr_kernel + sample->nr_user)
@@ -179,138 +132,168 @@ static void finish_stack(struct stat_unwinder *unwinder, struct walk *walk)
 		sample->flags |= HWPMC_SAMPLE_TRUNCATED;
 }
 
-/* Samples from before the last request say nothing of whether it helped. */
-static void note_mappings(struct stat_unwinder *unwinder,
-			  struct process *process,
-			  const struct hwpmc_record_sample *sample)
+/*
+ * Has the module reread the mappings of a process. The rings may hold many samples
+ * from before the last such request, and those are no reason to repeat it.
+ */
+static void refresh_mappings(struct stat_unwinder *unwinder,
+			     struct stat_process *process,
+			     const struct hwpmc_record_sample *sample)
 {
-	struct hwpmc_unwind_process request = { sizeof(request), sample->tid };
+	uint64_t *reread_ns = process->data[unwinder->layer];
 
-	if (sample->record.time_ns < process->noted_ns)
+	if (reread_ns && sample->record.time_ns < *reread_ns)
 		return;
-	process->noted_ns = stat_now_ns();
-	if (ioctl(unwinder->library.device, HWPMC_IOC_UNWIND_PROCESS,
-		  &request) &&
+	if (!reread_ns && !(reread_ns = malloc(sizeof(*reread_ns)))) {
+		unwinder->is_out_of_memory = true;
+		return;
+	}
+	process->data[unwinder->layer] = reread_ns;
+	*reread_ns = stat_now_ns();
+	if (pmc_rings_unwind_process(unwinder->stage.pipeline->rings,
+				     sample->tid) &&
 	    errno == EDQUOT)
-		unwinder->library.is_short = true;
+		unwinder->tables.is_module_full = true;
 }
 
-static const struct hwpmc_record *see_sample(
+/* Completes the record in unwinder->finished, once its frames are final. */
+static const struct hwpmc_record *complete_record(
 	struct stat_unwinder *unwinder, const struct hwpmc_record_sample *given)
 {
 	struct hwpmc_record_sample *sample = &unwinder->finished.sample;
-	size_t count = given->nr_kernel + given->nr_user;
-	struct walk walk = { .library = &unwinder->library };
-	struct process *process;
+	size_t count = sample->nr_kernel + sample->nr_user;
+	size_t sections_bytes = pmclog_sections_bytes(given);
 
-	if (!(given->flags & OWN_FLAGS) || !given->nr_user ||
-	    count > unwinder->depth)
-		return &given->record;
-	*sample = *given;
-	memcpy(unwinder->finished.frames, pmclog_frames_of(given),
-	       count * sizeof(__u64));
-	process = stat_ids_find(unwinder->processes, given->pid);
-	if (process && given->flags & HWPMC_SAMPLE_UNMAPPED)
-		note_mappings(unwinder, process, given);
-	walk.capture = stat_captures_take(unwinder->captures, given);
-	if (process && walk.capture && walk.capture->machine == STAT_MACHINE) {
-		walk.process = process;
-		finish_stack(unwinder, &walk);
-		unwinder->nr_recent_captures++;
-	}
-	sweep_if_due(unwinder);
-	sample->flags &= ~OWN_FLAGS;
+	memcpy(unwinder->finished.frames + count, pmclog_sections_of(given),
+	       sections_bytes);
+	sample->flags &= ~REQUEST_FLAGS;
 	sample->capture = 0;
 	sample->frames_offset = sizeof(*sample);
 	sample->record.header = HWPMC_RECORD_HEADER(
 		HWPMC_RECORD_SAMPLE,
-		sizeof(*sample) +
-			(sample->nr_kernel + sample->nr_user) * sizeof(__u64));
+		sizeof(*sample) + count * sizeof(__u64) + sections_bytes);
 	return &sample->record;
 }
 
-const struct hwpmc_record *stat_unwinder_see(struct stat_unwinder *unwinder,
-					     const struct hwpmc_record *record)
+/* Takes a sample that has one of REQUEST_FLAGS. Returns the one to pass on. */
+static __attribute__((noinline)) const struct hwpmc_record *take_request(
+	struct stat_unwinder *unwinder, const struct hwpmc_record_sample *given)
 {
-	const struct hwpmc_record_task *task = (const void *)record;
+	const struct stat_task_state *state = unwinder->stage.pipeline->state;
+	size_t count = given->nr_kernel + given->nr_user;
+	struct walk walk = { .tables = &unwinder->tables, .pid = given->pid };
+
+	if (!given->nr_user || count > depth_of(unwinder))
+		return &given->record;
+	unwinder->finished.sample = *given;
+	memcpy(unwinder->finished.frames, pmclog_frames_of(given),
+	       count * sizeof(__u64));
+	if (state && given->flags & HWPMC_SAMPLE_UNMAPPED)
+		refresh_mappings(unwinder, state->process, given);
+	walk.images = state ? state->ranges[unwinder->layer] : NULL;
+	walk.capture = stat_captures_take(&unwinder->captures, given);
+	if (walk.images && walk.capture &&
+	    walk.capture->machine == STAT_MACHINE) {
+		finish_stack(unwinder, &walk);
+		unwinder->nr_recent_captures++;
+	}
+	sweep_if_due(unwinder);
+	return complete_record(unwinder, given);
+}
+
+static void take_record(struct stat_stage *stage,
+			const struct hwpmc_record *record)
+{
+	const struct hwpmc_record_sample *sample = (const void *)record;
+	struct stat_unwinder *unwinder = (struct stat_unwinder *)stage;
 	unsigned int type = HWPMC_RECORD_TYPE(record->header);
 
-	if (type == HWPMC_RECORD_SAMPLE)
-		return see_sample(unwinder, (const void *)record);
-	if (stat_is_capture(record)) {
+	if (type == HWPMC_RECORD_SAMPLE) {
+		if (sample->flags & REQUEST_FLAGS)
+			record = take_request(unwinder, sample);
+	} else if (type == HWPMC_RECORD_MAP) {
+		take_map(unwinder, (const void *)record);
+	} else if (stat_is_capture(record)) {
 		if (stat_captures_add(&unwinder->captures, record))
-			unwinder->out_of_memory = true;
-		return NULL;
+			unwinder->is_out_of_memory = true;
+		return;
 	}
-	if (type == HWPMC_RECORD_MAP)
-		see_map(unwinder, (const void *)record);
-	else if (type == HWPMC_RECORD_FORK)
-		see_fork(unwinder, task);
-	else if ((type == HWPMC_RECORD_EXEC &&
-		  !(task->flags & HWPMC_TASK_EXISTING)) ||
-		 (type == HWPMC_RECORD_EXIT && task->flags & HWPMC_TASK_LAST))
-		forget(unwinder, task->pid);
-	return record;
+	stat_stage_pass(stage, record);
 }
 
-void stat_unwinder_lend(struct stat_unwinder *unwinder,
-			const struct hwpmc_record_map *map, int fd)
+static bool compile_tables(struct stat_stage *stage)
 {
-	struct stat_code *code = stat_library_get(&unwinder->library, map);
-
-	if (code)
-		stat_library_hold(&unwinder->library, code, map->image, fd);
-}
-
-void stat_unwinder_set_source(struct stat_unwinder *unwinder,
-			      stat_image_source_fn *source, void *context)
-{
-	unwinder->library.source = source;
-	unwinder->library.source_context = context;
-}
-
-bool stat_unwinder_work(struct stat_unwinder *unwinder)
-{
+	struct stat_unwinder *unwinder = (struct stat_unwinder *)stage;
 	uint64_t until_ns = stat_now_ns() +
 			    MIN(WORK_NS + WORK_NS_PER_CAPTURE *
 						  unwinder->nr_recent_captures,
 				WORK_NS_MAX);
 
 	unwinder->nr_recent_captures = 0;
-	while (stat_library_compile(&unwinder->library))
+	while (stat_table_cache_compile(&unwinder->tables))
 		if (stat_now_ns() >= until_ns)
 			return true;
 	sweep_if_due(unwinder);
 	return false;
 }
 
-void stat_unwinder_limits(const struct stat_unwinder *unwinder,
-			  const struct stat_teller *teller)
+static void warn(const struct stat_stage *stage, const struct stat_teller *sink)
 {
-	if (unwinder->out_of_memory)
-		stat_tell(teller, PMCSTAT_LIMIT_STACK_BROKEN, 0,
+	const struct stat_unwinder *unwinder = (const void *)stage;
+
+	if (unwinder->is_out_of_memory || stage->pipeline->has_lost_tasks)
+		stat_tell(sink, PMCSTAT_LIMIT_STACK_BROKEN, 0,
 			  "free some memory and record again",
 			  "memory ran out, so some stacks were not finished");
-	stat_troubles_tell(&unwinder->library.troubles, teller);
+	stat_table_errors_warn(&unwinder->tables.errors, sink);
 }
 
-struct stat_unwinder *stat_unwinder_open(int device, uint32_t depth)
+static void close_stage(struct stat_stage *stage)
 {
+	struct stat_unwinder *unwinder = (struct stat_unwinder *)stage;
+
+	stat_captures_free(&unwinder->captures);
+	stat_table_cache_free(&unwinder->tables);
+	free(unwinder);
+}
+
+static void end_process(void *context, void *reread_ns)
+{
+	(void)context;
+	free(reread_ns);
+}
+
+struct stat_unwinder *stat_unwinder_append(struct stat_pipeline *pipeline)
+{
+	static const struct stat_stage_ops ops = {
+		.record = take_record,
+		.work = compile_tables,
+		.warn = warn,
+		.close = close_stage,
+	};
 	struct stat_unwinder *unwinder = calloc(1, sizeof(*unwinder));
 
-	if (unwinder) {
-		stat_library_init(&unwinder->library, device);
-		unwinder->depth = MIN(depth, HWPMC_DEPTH_MAX);
-	}
+	if (!unwinder)
+		return NULL;
+	stat_table_cache_init(&unwinder->tables, pipeline);
+	unwinder->layer =
+		stat_tasks_add_layer(&pipeline->tasks, end_process, NULL);
+	stat_pipeline_append(pipeline, &unwinder->stage, &ops);
 	return unwinder;
 }
 
-void stat_unwinder_close(struct stat_unwinder *unwinder)
+void stat_unwinder_hold_image(struct stat_unwinder *unwinder,
+			      const struct hwpmc_record_map *map, int fd)
 {
-	if (!unwinder)
-		return;
-	stat_ids_free(unwinder->processes, release, NULL);
-	stat_captures_free(unwinder->captures);
-	stat_library_free(&unwinder->library);
-	free(unwinder);
+	struct stat_code *image = stat_table_cache_get(&unwinder->tables, map);
+
+	if (image)
+		stat_table_cache_hold(&unwinder->tables, image, map->image, fd);
+}
+
+void stat_unwinder_set_image_source(struct stat_unwinder *unwinder,
+				    stat_image_source_fn *source, void *context)
+{
+	unwinder->tables.source = source;
+	unwinder->tables.source_context = context;
 }

@@ -29,19 +29,19 @@ struct image {
 int __wrap_pmc_log_open_image(struct pmc_log *log,
 			      const struct hwpmc_record_map *map);
 
-static struct stat_keeper keeper;
-static int lent_fd = -1;
+static struct stat_image_cache image_cache;
+static int offered_fd = -1;
 static char problem[512];
 
-/* As the module does, it lends a file once and then lets it go. */
+/* As the module does, this offers each file only once. */
 int __wrap_pmc_log_open_image(struct pmc_log *log,
 			      const struct hwpmc_record_map *map)
 {
-	int fd = lent_fd;
+	int fd = offered_fd;
 
 	(void)log;
 	(void)map;
-	lent_fd = -1;
+	offered_fd = -1;
 	return fd;
 }
 
@@ -80,7 +80,7 @@ static uint64_t examine(struct hwpmc_record_map *map, uint32_t number, int fd)
 {
 	struct stat_identity identity = identity_of(number);
 	struct stat status;
-	uint64_t ticket;
+	uint64_t digest;
 
 	assert_int_equal(fstat(fd, &status), 0);
 	map->inode = status.st_ino;
@@ -88,11 +88,11 @@ static uint64_t examine(struct hwpmc_record_map *map, uint32_t number, int fd)
 	map->mtime_ns = stat_mtime_ns(&status);
 	map->build_id_bytes = ID_BYTES;
 	memcpy(map->build_id, identity.id, ID_BYTES);
-	lent_fd = fd;
-	ticket = stat_keeper_examine(&keeper, NULL, map).ticket;
-	if (lent_fd >= 0)
-		close(lent_fd);
-	return ticket;
+	offered_fd = fd;
+	digest = stat_image_cache_examine(&image_cache, NULL, map).digest;
+	if (offered_fd >= 0)
+		close(offered_fd);
+	return digest;
 }
 
 /* A process that has ended mapped this image, whose file is gone. */
@@ -106,9 +106,9 @@ static uint64_t map_gone(uint32_t number, size_t bytes, uint32_t flags)
 		       fill(memfd_create("image", 0), number, bytes));
 }
 
-static void sample_gone(uint64_t ticket)
+static void sample_gone(uint64_t digest)
 {
-	stat_keeper_save(&keeper, ticket, NO_PID, 0x1000);
+	stat_image_cache_save(&image_cache, digest, NO_PID, 0x1000);
 }
 
 static bool is_cached(uint32_t number)
@@ -167,8 +167,8 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
-	stat_keeper_free(&keeper);
-	keeper = (struct stat_keeper){ 0 };
+	stat_image_cache_free(&image_cache);
+	image_cache = (struct stat_image_cache){ 0 };
 	return chdir("..");
 }
 
@@ -186,7 +186,7 @@ static void only_sampled_images_are_kept(void **state)
 		sample_gone(tickets[i]);
 		assert_readable(i);
 	}
-	stat_keeper_free(&keeper);
+	stat_image_cache_free(&image_cache);
 	assert_int_equal(count_files(CACHE_DIR, &bytes), 24);
 }
 
@@ -226,14 +226,14 @@ static void each_sample_of_an_image_is_a_use(void **state)
 
 static void an_image_over_the_limit_is_told(void **state)
 {
-	const struct stat_teller teller = { keep_problem, NULL };
+	const struct stat_teller sink = { keep_problem, NULL };
 
 	(void)state;
 	sample_gone(map_gone(1, 3 * KIB * KIB, 0));
 	sample_gone(map_gone(2, 9 * KIB * KIB, 0));
 	assert_true(is_cached(1));
 	assert_false(is_cached(2));
-	stat_keeper_limits(&keeper, &teller);
+	stat_image_cache_warn(&image_cache, &sink);
 	assert_non_null(strstr(problem, "/gone/library"));
 	assert_non_null(strstr(problem, "HWPMC_CACHE_MB"));
 }
@@ -279,24 +279,25 @@ static void lose_and_find(bool has_id)
 					offsetof(struct image, note)),
 				 sizeof(no_note));
 	assert_int_equal(fstat(fd, &status), 0);
-	lent_fd = fd;
+	offered_fd = fd;
 	for (int run = 0; run < 3; run++) {
 		int32_t pid = run < 2 ? NO_PID - run : getpid();
 		struct hwpmc_record_map *map = make_map(
 			1, pid, (uintptr_t)address, SMALL, "/in/a/container");
-		struct stat_kept kept;
+		struct stat_examined_image examined;
 
 		map->inode = status.st_ino;
 		map->file_bytes = status.st_size;
 		map->mtime_ns = stat_mtime_ns(&status);
 		map->build_id_bytes = has_id * ID_BYTES;
 		memcpy(map->build_id, identity.id, map->build_id_bytes);
-		kept = stat_keeper_examine(&keeper, NULL, map);
-		assert_int_not_equal(kept.ticket, 0);
+		examined = stat_image_cache_examine(&image_cache, NULL, map);
+		assert_int_not_equal(examined.digest, 0);
 		for (uint32_t i = 0; i < 10; i++)
 			map_gone(i, 600 * KIB, 0);
-		stat_keeper_save(&keeper, kept.ticket, pid, (uintptr_t)address);
-		assert_int_equal(stat_cache_has(&kept.identity, 1, false),
+		stat_image_cache_save(&image_cache, examined.digest, pid,
+				      (uintptr_t)address);
+		assert_int_equal(stat_cache_has(&examined.identity, 1, false),
 				 run == 2);
 	}
 }
@@ -317,7 +318,7 @@ static void the_last_of_100000_images_fares_as_the_first(void **state)
 {
 	const struct rlimit few = { 200, 200 };
 	size_t early_bytes = 0;
-	uint64_t ticket, old;
+	uint64_t digest, old;
 	void *address;
 	off_t bytes;
 
@@ -325,9 +326,9 @@ static void the_last_of_100000_images_fares_as_the_first(void **state)
 	assert_int_equal(setrlimit(RLIMIT_NOFILE, &few), 0);
 	old = map_here(UINT32_MAX, "/in/a/container", &address);
 	for (uint32_t i = 0; i < 100000; i++) {
-		ticket = map_gone(i, SMALL, i % 2 * HWPMC_TASK_EXISTING);
+		digest = map_gone(i, SMALL, i % 2 * HWPMC_TASK_EXISTING);
 		if (i % 1000 == 999) {
-			sample_gone(ticket);
+			sample_gone(digest);
 			assert_readable(i);
 		}
 		if (i == 30000)
@@ -335,7 +336,7 @@ static void the_last_of_100000_images_fares_as_the_first(void **state)
 	}
 	assert_in_range(mallinfo2().uordblks, 0, early_bytes + 512 * KIB);
 	assert_int_equal(count_files(CACHE_DIR, &bytes), 100);
-	stat_keeper_save(&keeper, old, getpid(), (uintptr_t)address);
+	stat_image_cache_save(&image_cache, old, getpid(), (uintptr_t)address);
 	assert_readable(UINT32_MAX);
 }
 
@@ -353,11 +354,13 @@ static void a_file_deleted_after_its_mapping_is_saved(void **state)
 	snprintf(path, sizeof(path), "%s/library",
 		 getcwd(folder, sizeof(folder)));
 	assert_int_equal(map_here(7, path, &address), 0);
-	assert_int_equal(stat_keeper_open(&keeper, &identity, &file), 0);
+	assert_int_equal(stat_image_cache_open(&image_cache, &identity, &file),
+			 0);
 	stat_elf_close(&file);
 	assert_false(is_cached(7));
 	unlink(path);
-	assert_int_equal(stat_keeper_open(&keeper, &identity, &file), 0);
+	assert_int_equal(stat_image_cache_open(&image_cache, &identity, &file),
+			 0);
 	stat_elf_close(&file);
 	assert_readable(7);
 }

@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include "lib/unit.h"
-#include "libpmc/stat/record/record.h"
+#include "libpmc/stat/base/clock.h"
+#include "libpmc/stat/base/vector.h"
+#include "libpmc/stat/symbols/cache.h"
 
 #define CODE 0x10000
 

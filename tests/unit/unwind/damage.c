@@ -166,11 +166,11 @@ static void any_bytes_can_be_read_as_code(void **state)
 
 static void garbage_stacks_stay_within_code(void **state)
 {
-	struct stat_unwinder *unwinder = stat_unwinder_open(-1, 8);
+	struct stat_pipeline *unwinder = open_unwinder(8);
 	size_t nr_deep = 0;
 
 	(void)state;
-	tell_map(unwinder, MAPPED, 2 * MAPPED, 0, SYSTEM_LIBS "libc.so.6");
+	push_map(unwinder, MAPPED, 2 * MAPPED, 0, SYSTEM_LIBS "libc.so.6");
 	for (int round = 0; round < 3000; round++) {
 		struct hwpmc_unwind_state regs = { .known = 0xffff };
 		const struct hwpmc_record_sample *sample;
@@ -182,17 +182,17 @@ static void garbage_stacks_stay_within_code(void **state)
 		for (size_t i = 0; i < 16; i++)
 			regs.regs[i] = next_random() % sizeof(stack) & -8;
 		regs.pc = stack[0];
-		sample = tell_capture(unwinder, &regs, 0, stack,
+		sample = push_capture(unwinder, &regs, 0, stack,
 				      next_random() % sizeof(stack));
 		assert_in_range(sample->nr_user, 1, 8);
 		for (size_t i = 1; i < sample->nr_user; i++)
 			assert_in_range(pmclog_frames_of(sample)[i], MAPPED + 1,
 					2 * MAPPED);
 		nr_deep += sample->nr_user > 2;
-		stat_unwinder_work(unwinder);
+		stat_pipeline_work(unwinder);
 	}
 	assert_true(nr_deep > 10);
-	stat_unwinder_close(unwinder);
+	close_unwinder(unwinder);
 }
 
 static void count_limit(void *context, const struct pmcstat_limit *limit)
@@ -204,24 +204,24 @@ static void count_limit(void *context, const struct pmcstat_limit *limit)
 /* Its rbp may lead to a frame further up, past some that would go unseen. */
 static void a_missing_image_ends_the_stack(void **state)
 {
-	struct stat_unwinder *unwinder = stat_unwinder_open(-1, 8);
+	struct stat_pipeline *unwinder = open_unwinder(8);
 	struct hwpmc_unwind_state regs = { .pc = MAPPED, .known = 0xffff };
 	const uint64_t stack[] = { 0, MAPPED + 1 };
 	const struct hwpmc_record_sample *sample;
 	int nr_limits = 0;
 
 	(void)state;
-	tell_map(unwinder, MAPPED, 2 * MAPPED, 0, "");
-	sample = tell_capture(unwinder, &regs, 0, stack, sizeof(stack));
+	push_map(unwinder, MAPPED, 2 * MAPPED, 0, "");
+	sample = push_capture(unwinder, &regs, 0, stack, sizeof(stack));
 	assert_int_equal(sample->nr_user, 2);
-	tell_map(unwinder, MAPPED, 2 * MAPPED, 0, "/gone");
-	sample = tell_capture(unwinder, &regs, 0, stack, sizeof(stack));
+	push_map(unwinder, MAPPED, 2 * MAPPED, 0, "/gone");
+	sample = push_capture(unwinder, &regs, 0, stack, sizeof(stack));
 	assert_int_equal(sample->nr_user, 1);
 	assert_true(sample->flags & HWPMC_SAMPLE_BROKEN);
-	stat_unwinder_limits(unwinder,
-			     &(struct stat_teller){ count_limit, &nr_limits });
+	stat_pipeline_warn(unwinder,
+			   &(struct stat_teller){ count_limit, &nr_limits });
 	assert_int_equal(nr_limits, 1);
-	stat_unwinder_close(unwinder);
+	close_unwinder(unwinder);
 }
 
 int main(void)

@@ -25,7 +25,7 @@ static struct table {
 	uint64_t rows;
 } tables[TABLES_MAX];
 static size_t nr_tables, room;
-static struct stat_unwinder *unwinder;
+static struct stat_pipeline *unwinder;
 static char told[1024];
 
 int __wrap_ioctl(int fd, unsigned long request, void *argument)
@@ -61,8 +61,7 @@ static void keep_limit(void *context, const struct pmcstat_limit *limit)
 static const char *limits(void)
 {
 	told[0] = '\0';
-	stat_unwinder_limits(unwinder,
-			     &(struct stat_teller){ keep_limit, NULL });
+	stat_pipeline_warn(unwinder, &(struct stat_teller){ keep_limit, NULL });
 	return told;
 }
 
@@ -78,7 +77,7 @@ static void map_at(uint64_t start, const char *path)
 	char whole[PATH_MAX];
 
 	assert_non_null(realpath(path, whole));
-	tell_map(unwinder, start, start + getpagesize(), 0, whole);
+	push_map(unwinder, start, start + getpagesize(), 0, whole);
 }
 
 /* The size of the frame that a sample at pc is unwound by; 0 if it is not. */
@@ -88,7 +87,7 @@ static size_t frame_at(uint64_t pc)
 	uint64_t stack[WIDE / 8 + 1] = { [NARROW / 8] = pc + 1,
 					 [WIDE / 8] = pc + 2 };
 	const struct hwpmc_record_sample *sample =
-		tell_capture(unwinder, &regs, 0, stack, sizeof(stack));
+		push_capture(unwinder, &regs, 0, stack, sizeof(stack));
 
 	if (sample->nr_user < 2)
 		return 0;
@@ -102,7 +101,7 @@ static size_t sample(uint64_t start, const char *path)
 
 static void finish_work(void)
 {
-	while (stat_unwinder_work(unwinder))
+	while (stat_pipeline_work(unwinder))
 		;
 }
 
@@ -122,7 +121,7 @@ static int set_up(void **state)
 	(void)state;
 	nr_tables = 0;
 	room = TABLES_MAX;
-	unwinder = stat_unwinder_open(-1, 2);
+	unwinder = open_unwinder(2);
 	copy_file(fixture("twin-narrow.so"), "narrow");
 	copy_file(fixture("twin-wide.so"), "wide");
 	return 0;
@@ -131,7 +130,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
-	stat_unwinder_close(unwinder);
+	close_unwinder(unwinder);
 	return 0;
 }
 

@@ -19,7 +19,7 @@ static struct trace {
 	pid_t pid;
 	struct user_regs_struct regs;
 	uint64_t stack_top;
-	struct stat_unwinder *unwinder;
+	struct stat_pipeline *unwinder;
 	struct stat_set seen; /* addresses */
 	uint64_t returns[HWPMC_DEPTH_MAX];
 	size_t depth;
@@ -40,7 +40,7 @@ static void read_maps(void)
 					&start, &end, access, &offset, &path),
 				 4);
 		if (access[2] == 'x')
-			tell_map(trace.unwinder, start, end, offset,
+			push_map(trace.unwinder, start, end, offset,
 				 line + path);
 	}
 	fclose(maps);
@@ -65,7 +65,7 @@ static const struct hwpmc_record_sample *unwind(void)
 		assert_true(from < trace.stack_top);
 		theirs = (struct iovec){ (void *)from, trace.stack_top - from };
 		if (process_vm_readv(trace.pid, &ours, 1, &theirs, 1, 0) > 0)
-			return tell_capture(trace.unwinder, &state, from, stack,
+			return push_capture(trace.unwinder, &state, from, stack,
 					    theirs.iov_len);
 	}
 }
@@ -148,7 +148,7 @@ static void start(const char *path)
 	ptrace(PTRACE_SETOPTIONS, trace.pid, NULL, PTRACE_O_EXITKILL);
 	ptrace(PTRACE_GETREGS, trace.pid, NULL, &trace.regs);
 	trace.stack_top = trace.regs.rsp + 8;
-	trace.unwinder = stat_unwinder_open(-1, HWPMC_DEPTH_MAX);
+	trace.unwinder = open_unwinder(HWPMC_DEPTH_MAX);
 	read_maps();
 }
 
@@ -160,12 +160,12 @@ static void follow(void **state)
 		if (!is_new_address())
 			continue;
 		check_stack();
-		if (stat_unwinder_work(trace.unwinder))
+		if (stat_pipeline_work(trace.unwinder))
 			check_stack();
 	} while (step());
 	print_message("%zu stacks\n", trace.seen.objects.count);
 	assert_true(trace.seen.objects.count >= 8);
-	stat_unwinder_close(trace.unwinder);
+	close_unwinder(trace.unwinder);
 	stat_set_free(&trace.seen);
 }
 

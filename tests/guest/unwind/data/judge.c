@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "libpmc/stat/stream/source.h"
 #include "libpmc/stat/symbols/elffile.h"
 #include "libpmc/stat/unwind/capture.h"
 #include "libpmc/stat/unwind/unwinder.h"
@@ -58,7 +59,7 @@ static void keep(const struct hwpmc_record *record)
 	memcpy(*copy, record, bytes);
 }
 
-static void see(struct stat_unwinder *unwinder,
+static void see(struct stat_ring_source *source,
 		const struct hwpmc_record *record, const char *floor)
 {
 	const struct hwpmc_record_map *map = (const void *)record;
@@ -72,7 +73,7 @@ static void see(struct stat_unwinder *unwinder,
 		    basename(floor)))
 		floor_map = *map;
 	keep(record);
-	record = stat_unwinder_see(unwinder, record);
+	record = stat_ring_source_push(source, record);
 	if (type == HWPMC_RECORD_SAMPLE)
 		keep(record);
 }
@@ -98,15 +99,18 @@ static void record_command(char **argv)
 					     .ring_bytes = 32 << 20,
 					     .flags = PMC_RINGS_F_UNWIND };
 	pid_t child = start_stopped(argv[3], argv + 4), ended = 0;
-	struct stat_unwinder *unwinder;
+	struct stat_pipeline pipeline = { 0 };
+	struct stat_ring_source source;
 	struct pmc_rings *rings;
 	int status = 0;
 	pmc_id_t id;
 
 	CHECK_OK(pmc_init());
 	CHECK((rings = pmc_rings_open(&options)));
-	CHECK((unwinder = stat_unwinder_open(pmc_rings_fd(rings),
-					     pmc_rings_depth(rings))));
+	stat_pipeline_init(&pipeline);
+	CHECK(stat_unwinder_append(&pipeline));
+	stat_ring_source_connect(&source, &pipeline, rings,
+				 pmc_rings_depth(rings));
 	CHECK_OK(pmc_allocate(argv[1], PMC_MODE_TS, PMC_F_CALLCHAIN,
 			      PMC_CPU_ANY, &id, atol(argv[2])));
 	CHECK_OK(pmc_attach(id, child));
@@ -116,10 +120,10 @@ static void record_command(char **argv)
 		struct pollfd ready = { pmc_rings_fd(rings), POLLIN, 0 };
 		const struct hwpmc_record *record;
 
-		poll(&ready, 1, stat_unwinder_work(unwinder) ? 0 : 100);
+		poll(&ready, 1, stat_pipeline_work(&pipeline) ? 0 : 100);
 		ended = waitpid(child, &status, WNOHANG);
 		while ((record = pmc_rings_next(rings)))
-			see(unwinder, record, argv[3]);
+			see(&source, record, argv[3]);
 	}
 	CHECK_EQUAL(status, 0);
 }
@@ -289,7 +293,7 @@ static void judge(Dwfl *dwfl, const struct hwpmc_record_sample *given,
 int main(int argc, char **argv)
 {
 	const struct hwpmc_record *record;
-	struct htab *captures = NULL;
+	struct stat_hashmap captures = { 0 };
 	Dwfl *dwfl;
 
 	CHECK(argc > 4);
@@ -303,7 +307,7 @@ int main(int argc, char **argv)
 			CHECK_OK(stat_captures_add(&captures, record));
 		if (HWPMC_RECORD_TYPE(record->header) != HWPMC_RECORD_SAMPLE)
 			continue;
-		capture = stat_captures_take(captures, sample);
+		capture = stat_captures_take(&captures, sample);
 		record_at++;
 		if (capture)
 			judge(dwfl, sample,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Fixtures and made-up records for the host tests of unwinding. */
 #include "unit.h"
 
 #include <fcntl.h>
@@ -86,7 +87,40 @@ uint64_t next_random(void)
 	return high << 32 | (uint32_t)jrand48(seed);
 }
 
-void tell_map(struct stat_unwinder *unwinder, uint64_t start, uint64_t end,
+struct test_pipeline {
+	struct stat_pipeline pipeline;
+	struct stat_ring_source source;
+};
+
+struct stat_pipeline *open_unwinder(uint32_t depth)
+{
+	/* libpmc reads only a descriptor from this, and -1 refuses each request. */
+	static uint64_t rings[32];
+	struct test_pipeline *test = calloc(1, sizeof(*test));
+
+	assert_non_null(test);
+	memset(rings, -1, sizeof(rings));
+	stat_pipeline_init(&test->pipeline);
+	assert_non_null(stat_unwinder_append(&test->pipeline));
+	stat_ring_source_connect(&test->source, &test->pipeline,
+				 (struct pmc_rings *)rings, depth);
+	return &test->pipeline;
+}
+
+void close_unwinder(struct stat_pipeline *unwinder)
+{
+	stat_pipeline_close(unwinder);
+	free(unwinder);
+}
+
+static const struct hwpmc_record *push(struct stat_pipeline *unwinder,
+				       const struct hwpmc_record *record)
+{
+	return stat_ring_source_push(
+		&((struct test_pipeline *)unwinder)->source, record);
+}
+
+void push_map(struct stat_pipeline *unwinder, uint64_t start, uint64_t end,
 	      uint64_t offset, const char *path)
 {
 	struct {
@@ -112,10 +146,10 @@ void tell_map(struct stat_unwinder *unwinder, uint64_t start, uint64_t end,
 		all.map.file_bytes = status.st_size;
 		all.map.mtime_ns = stat_mtime_ns(&status);
 	}
-	assert_ptr_equal(stat_unwinder_see(unwinder, &all.map.record), &all);
+	assert_ptr_equal(push(unwinder, &all.map.record), &all);
 }
 
-static void tell_piece(struct stat_unwinder *unwinder, uint64_t address,
+static void push_piece(struct stat_pipeline *unwinder, uint64_t address,
 		       const void *data, size_t bytes)
 {
 	static struct {
@@ -132,11 +166,11 @@ static void tell_piece(struct stat_unwinder *unwinder, uint64_t address,
 		.address = address,
 	};
 	memcpy(piece.data, data, bytes);
-	assert_null(stat_unwinder_see(unwinder, &piece.stack.record));
+	assert_null(push(unwinder, &piece.stack.record));
 }
 
-const struct hwpmc_record_sample *tell_capture(
-	struct stat_unwinder *unwinder, const struct hwpmc_unwind_state *state,
+const struct hwpmc_record_sample *push_capture(
+	struct stat_pipeline *unwinder, const struct hwpmc_unwind_state *state,
 	uint64_t address, const void *stack, size_t bytes)
 {
 	const struct hwpmc_record_registers registers = {
@@ -160,12 +194,11 @@ const struct hwpmc_record_sample *tell_capture(
 		    state->pc };
 	const struct hwpmc_record_sample *sample;
 
-	assert_null(stat_unwinder_see(unwinder, &registers.record));
+	assert_null(push(unwinder, &registers.record));
 	for (size_t at = 0; at < bytes; at += PIECE_BYTES)
-		tell_piece(unwinder, address + at, (const char *)stack + at,
+		push_piece(unwinder, address + at, (const char *)stack + at,
 			   MIN(bytes - at, PIECE_BYTES));
-	sample =
-		(const void *)stat_unwinder_see(unwinder, &given.sample.record);
+	sample = (const void *)push(unwinder, &given.sample.record);
 	assert_false(sample->capture || sample->flags & HWPMC_SAMPLE_CAPTURED);
 	assert_int_equal(HWPMC_RECORD_LENGTH(sample->record.header),
 			 sizeof(*sample) + sample->nr_user * sizeof(uint64_t));

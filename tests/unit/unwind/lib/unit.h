@@ -12,6 +12,7 @@
 #include <cmocka.h>
 
 #include "libpmc/stat/cfi/machine.h"
+#include "libpmc/stat/stream/source.h"
 #include "libpmc/stat/unwind/unwinder.h"
 
 #define SYSTEM_LIBS "/usr/lib/x86_64-linux-gnu/"
@@ -30,12 +31,16 @@ struct stat_table compile_table(struct stat_rules *rules);
 /* The same sequence on every run. */
 uint64_t next_random(void);
 
-/* Tells of a file's mapping, or with an empty path of anonymous code. */
-void tell_map(struct stat_unwinder *unwinder, uint64_t start, uint64_t end,
+/* Makes a pipeline whose only stage is the unwinder. Its rings have no device. */
+struct stat_pipeline *open_unwinder(uint32_t depth);
+void close_unwinder(struct stat_pipeline *unwinder);
+
+/* Pushes a MAP record of this process. An empty path means anonymous code. */
+void push_map(struct stat_pipeline *unwinder, uint64_t start, uint64_t end,
 	      uint64_t offset, const char *path);
-/* Gives a capture, of the bytes from address on, and returns its sample. */
-const struct hwpmc_record_sample *tell_capture(
-	struct stat_unwinder *unwinder, const struct hwpmc_unwind_state *state,
+/* Pushes a capture of a stack that lay at address. Returns the finished sample. */
+const struct hwpmc_record_sample *push_capture(
+	struct stat_pipeline *unwinder, const struct hwpmc_unwind_state *state,
 	uint64_t address, const void *stack, size_t bytes);
 
 #endif /* UNWIND_UNIT_H */

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Finds a process's JIT map, in its own namespaces, and vouches for it. */
+/* Finds a process's JIT map in its namespaces, and checks the owner and the age. */
+#include "jit_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record.h"
+#include "../base/clock.h"
+#include "../symbols/elffile.h"
 
 /* File times and start times are only as fine as a tick. */
 #define TICK_SLACK_NS	 UINT64_C(20000000)
@@ -44,7 +48,10 @@ static bool read_proc(int32_t pid, const char *name, char *text, size_t size)
 	return bytes > 0;
 }
 
-/* The last of a line: the innermost pid, or the uid that files get. */
+/*
+ * Returns the last number on a line of /proc/PID/status. For NSpid that is the pid in
+ * the innermost namespace, and for Uid the owner of the files that the process makes.
+ */
 static long last_number(const char *status, const char *label, long otherwise)
 {
 	const char *line = strstr(status, label);
@@ -77,7 +84,10 @@ static int open_root(int32_t pid)
 	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
-/* Each mount namespace has mounts of its own. The path "" is fd itself. */
+/*
+ * Identifies a folder by its mount and inode, which also tells mount namespaces apart.
+ * An empty path stands for fd itself.
+ */
 static bool identify(int fd, const char *path, struct stat_jit_root *root)
 {
 	struct statx status;
@@ -96,7 +106,7 @@ static bool is_same(const struct stat_jit_root *a,
 	return a->mount == b->mount && a->inode == b->inode;
 }
 
-/* The entry that has this root, or else a free one, or NULL. */
+/* Returns the entry that has this root, or else a free one, or NULL. */
 static struct stat_jit_root *place_for(struct stat_jit_roots *roots,
 				       const struct stat_jit_root *wanted)
 {
@@ -111,51 +121,51 @@ static struct stat_jit_root *place_for(struct stat_jit_roots *roots,
 	return place;
 }
 
-/* Our own root needs no descriptor. Returns whether the process's was found. */
-static bool find_root(struct stat_jit_source *source,
-		      struct stat_jit_roots *roots, int32_t pid)
+/* Returns whether the process's root was found. Our own needs no descriptor. */
+static bool find_root(struct stat_jit_file *file, struct stat_jit_roots *roots,
+		      int32_t pid)
 {
 	struct stat_jit_root theirs = { .fd = open_root(pid) }, ours;
 
 	if (theirs.fd < 0)
 		return false;
 	if (!identify(theirs.fd, "", &theirs)) {
-		source->root_pid = pid;
+		file->root_pid = pid;
 	} else if (!identify(AT_FDCWD, "/", &ours) ||
 		   !is_same(&theirs, &ours)) {
-		source->root = place_for(roots, &theirs);
-		source->root_pid = source->root ? 0 : pid;
+		file->root = place_for(roots, &theirs);
+		file->root_pid = file->root ? 0 : pid;
 	}
-	if (source->root && !source->root->users)
-		*source->root = theirs;
+	if (file->root && !file->root->users)
+		*file->root = theirs;
 	else
 		close(theirs.fd);
-	if (source->root)
-		source->root->users++;
+	if (file->root)
+		file->root->users++;
 	return true;
 }
 
-void stat_jit_source_init(struct stat_jit_source *source,
-			  struct stat_jit_roots *roots, int32_t pid,
-			  uint64_t since_ns)
+void stat_jit_file_init(struct stat_jit_file *file,
+			struct stat_jit_roots *roots, int32_t pid,
+			uint64_t since_ns)
 {
 	char text[8192];
 
-	*source = (struct stat_jit_source){ .pid = pid,
-					    .owner = geteuid(),
-					    .born_ns = since_ns };
+	*file = (struct stat_jit_file){ .pid = pid,
+					.owner = geteuid(),
+					.born_ns = since_ns };
 	if (read_proc(pid, "status", text, sizeof(text))) {
-		source->pid = last_number(text, "\nNSpid:", pid);
-		source->owner = last_number(text, "\nUid:", source->owner);
+		file->pid = last_number(text, "\nNSpid:", pid);
+		file->owner = last_number(text, "\nUid:", file->owner);
 	}
 	if (read_proc(pid, "stat", text, sizeof(text)))
-		source->born_ns = start_ns(text, since_ns);
-	/* In our /tmp, another namespace's number is another process's. */
-	if (!find_root(source, roots, pid))
-		source->pid = pid;
+		file->born_ns = start_ns(text, since_ns);
+	/* Without its root the map is sought in our /tmp, where our pids apply. */
+	if (!find_root(file, roots, pid))
+		file->pid = pid;
 }
 
-static int open_map(const struct stat_jit_source *source, int root_fd)
+static int open_map(const struct stat_jit_file *file, int root_fd)
 {
 	struct open_how how = {
 		.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
@@ -163,21 +173,21 @@ static int open_map(const struct stat_jit_source *source, int root_fd)
 	};
 	char path[32];
 
-	snprintf(path, sizeof(path), "/tmp/perf-%d.map", source->pid);
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", file->pid);
 	return stat_reopen_regular(
 		syscall(SYS_openat2, root_fd, path, &how, sizeof(how)));
 }
 
 /* A later process with the same pid may have another root, and another map. */
-static int open_map_by_pid(const struct stat_jit_source *source)
+static int open_map_by_pid(const struct stat_jit_file *file)
 {
-	int root_fd = open_root(source->root_pid), fd = -1, error = ENOENT;
+	int root_fd = open_root(file->root_pid), fd = -1, error = ENOENT;
 	char text[1024];
 
 	if (root_fd >= 0 &&
-	    read_proc(source->root_pid, "stat", text, sizeof(text)) &&
-	    start_ns(text, UINT64_MAX) <= source->born_ns + TICK_SLACK_NS) {
-		fd = open_map(source, root_fd);
+	    read_proc(file->root_pid, "stat", text, sizeof(text)) &&
+	    start_ns(text, UINT64_MAX) <= file->born_ns + TICK_SLACK_NS) {
+		fd = open_map(file, root_fd);
 		error = errno;
 	}
 	if (root_fd >= 0)
@@ -186,23 +196,21 @@ static int open_map_by_pid(const struct stat_jit_source *source)
 	return fd;
 }
 
-int stat_jit_source_open(const struct stat_jit_source *source,
-			 struct stat *status)
+int stat_jit_file_open(const struct stat_jit_file *file, struct stat *status)
 {
 	int fd, error = 0;
 
-	if (source->root_pid)
-		fd = open_map_by_pid(source);
+	if (file->root_pid)
+		fd = open_map_by_pid(file);
 	else
-		fd = open_map(source,
-			      source->root ? source->root->fd : AT_FDCWD);
+		fd = open_map(file, file->root ? file->root->fd : AT_FDCWD);
 	if (fd < 0)
 		return -1;
 	if (fstat(fd, status))
 		error = errno;
-	else if (status->st_uid && status->st_uid != source->owner)
+	else if (status->st_uid && status->st_uid != file->owner)
 		error = EPERM;
-	else if (stat_changed_ns(status) < source->born_ns)
+	else if (stat_changed_ns(status) < file->born_ns)
 		error = ESTALE;
 	if (!error)
 		return fd;
@@ -211,8 +219,8 @@ int stat_jit_source_open(const struct stat_jit_source *source,
 	return -1;
 }
 
-void stat_jit_source_exit(struct stat_jit_source *source)
+void stat_jit_file_exit(struct stat_jit_file *file)
 {
-	if (source->root && !--source->root->users)
-		close(source->root->fd);
+	if (file->root && !--file->root->users)
+		close(file->root->fd);
 }
