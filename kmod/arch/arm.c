@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* 32-bit Arm. */
+/* The functions of arch.h for 32-bit Arm. arm_common.c has the rest. */
 #include <linux/sched/task_stack.h>
 #include <asm/stacktrace.h>
 
@@ -19,7 +19,7 @@ static bool pmc_arm_note_frame(void *data, unsigned long pc)
 {
 	struct pmc_arm_walk *walk = data;
 
-	/* The interrupted address comes first, and is there already. */
+	/* Skip the interrupted address, which the sample has already. */
 	if (!walk->begun) {
 		walk->begun = true;
 		return true;
@@ -27,7 +27,10 @@ static bool pmc_arm_note_frame(void *data, unsigned long pc)
 	return pc >= TASK_SIZE && pmc_stack_push(walk->stack, pc);
 }
 
-/* The kernel's unwinder stops alike at the end and at an error. */
+/*
+ * The kernel's unwinder does not say whether it reached the end or met an
+ * error, so the last stack pointer decides.
+ */
 void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 {
 	unsigned long top = (unsigned long)task_pt_regs(current);
@@ -42,7 +45,10 @@ void pmc_arch_kernel_callers(struct pmc_stack *stack, struct pt_regs *regs)
 		stack->flags |= HWPMC_SAMPLE_BROKEN;
 }
 
-/* The kernel's unwinder is not safe on a stack that may start to move. */
+/*
+ * The kernel's unwinder is not safe on the stack of a thread that may start to
+ * run, so only the innermost frame is given.
+ */
 void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
 {
 	pmc_stack_push(stack, thread_saved_pc(task));

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The functions of arch.h for arm64. arm_common.c has the rest. */
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/mmu_context.h>
@@ -99,9 +100,10 @@ void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
 }
 
 /*
- * An NMI can come between the change of tables and that of threads, and any
- * interrupt during a call to firmware. Where the kernel runs without the user's
- * tables, each access loads the thread's own.
+ * An NMI can come between the switch of page tables and the switch of threads,
+ * and any interrupt can come during a call to firmware, which has tables of its
+ * own. With software PAN the kernel runs without the user's tables, and each
+ * access loads the ones in thread_info.
  */
 bool pmc_arch_user_memory_loaded(struct pt_regs *regs)
 {

@@ -56,8 +56,9 @@ static bool pmc_a32_try(const struct pmc_a32_layout *layout, u32 fp, u32 *next,
 }
 
 /*
- * A neighbouring word may hold a stale return address. The layout of the frame
- * before is the likeliest; any other has to lead further up the stack.
+ * Finds the layout that fits the frame at @fp. A neighbouring word may hold a
+ * stale return address, so the previous frame's layout is tried first, and any
+ * other is believed only if it leads further up the stack.
  */
 static const struct pmc_a32_layout *pmc_a32_step(
 	const struct pmc_a32_layout *layout, u32 fp, u32 *next, u32 *caller)

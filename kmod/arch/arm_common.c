@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parts of the seam that are the same for both Arm architectures. */
+/* The functions of arch.h that are the same for both Arm architectures. */
 #include <asm/irq_regs.h>
 
 #include "arch/arm.h"
 #include "compat/compat.h"
 
-/* Entry and exit code masks NMIs too. */
+/* Entry and exit code masks NMIs too, so no sample can be taken there. */
 bool pmc_arch_user_regs_saved(struct pt_regs *regs)
 {
 	return true;

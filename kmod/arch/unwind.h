@@ -1,5 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the table walker needs from an architecture. */
+/*
+ * What the table walker needs from an architecture.
+ *
+ * pmc_unwind_thread_pointer() returns a thread's user-mode thread pointer.
+ * pmc_unwind_begin() fills in the walker's state from a thread's user
+ * registers, and returns false for code that tables do not describe.
+ * pmc_unwind_step() and pmc_unwind_rule_valid() are those of the walker in
+ * include/uapi.
+ *
+ * Context: any. The thread is the current one, or is off the CPU.
+ */
 #ifndef PMC_ARCH_UNWIND_H
 #define PMC_ARCH_UNWIND_H
 
@@ -21,7 +31,6 @@ static inline unsigned long pmc_unwind_thread_pointer(struct task_struct *task)
 	return task->thread.fsbase;
 }
 
-/* False for code that the tables do not describe. */
 static inline bool pmc_unwind_begin(struct hwpmc_unwind_state *state,
 				    struct task_struct *task,
 				    struct pt_regs *regs)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The functions of arch.h for x86, both 32-bit and 64-bit. */
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/cpu_entry_area.h>
@@ -35,8 +36,9 @@ void pmc_arch_waiter_frames(struct pmc_stack *stack, struct task_struct *task)
 }
 
 /*
- * Only this call can tell whose page tables are loaded. Either address may lie in
- * a page that has yet to be touched.
+ * nmi_uaccess_okay() is not exported, but copy_from_user_nmi() fails when it
+ * does. Two addresses are tried, since either may lie in a page that is not yet
+ * in memory.
  */
 bool pmc_arch_user_memory_loaded(struct pt_regs *regs)
 {
@@ -62,7 +64,10 @@ bool pmc_arch_user_memory_loaded(struct pt_regs *regs)
 		(caller) = return_;                                        \
 	} while (0)
 
-/* User memory is opened once, since that takes longer than reading a frame. */
+/*
+ * User access is enabled once for the whole walk, since enabling it takes
+ * longer than reading a frame.
+ */
 static __always_inline void pmc_follow_frames(struct pmc_stack *stack,
 					      unsigned long fp,
 					      unsigned long sp, bool wide)
@@ -138,7 +143,10 @@ unsigned long pmc_arch_user_ip_in_entry(struct pt_regs *regs)
 	return known ? regs->cx : 0;
 }
 
-/* Its vector does not set get_irq_regs(), but the unwinder comes past them. */
+/*
+ * The irq_work vector does not set get_irq_regs(), but the kernel's unwinder
+ * finds the registers in the interrupt's frame.
+ */
 struct pt_regs *pmc_arch_irq_work_regs(void)
 {
 	struct unwind_state state;

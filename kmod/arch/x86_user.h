@@ -6,22 +6,37 @@
 #include <linux/nospec.h>
 #include <linux/uaccess.h>
 
-/* Below this, two words are the user's. */
+/*
+ * Returns the address below which two words lie wholly in user space.
+ *
+ * Context: any.
+ */
 static __always_inline unsigned long pmc_user_limit(void)
 {
 	unsigned long limit = TASK_SIZE_MAX - 2 * sizeof(long);
 
-	/* Or loops would work it out again in each round. */
+	/*
+	 * Without this, the compiler would work the limit out again for each
+	 * frame.
+	 */
 	OPTIMIZER_HIDE_VAR(limit);
 	return limit;
 }
 
-/* For asm: a fault at the label goes on at label 3, with operand 0 zero. */
+/*
+ * For inline assembly: a fault at @label zeroes operand 0 and resumes at label
+ * 3.
+ */
 #define PMC_FAULT_ZEROES(label) \
 	_ASM_EXTABLE_TYPE_REG(label, 3b, EX_TYPE_ZERO_REG, "%0")
 #define PMC_FAULTS_ZERO PMC_FAULT_ZEROES(1b) PMC_FAULT_ZEROES(2b)
 
-/* The address if it is the user's, and otherwise zero, even in speculation. */
+/*
+ * Returns @address if it is below @limit, and otherwise zero, even in
+ * speculation.
+ *
+ * Context: any.
+ */
 static __always_inline unsigned long pmc_user_address(unsigned long address,
 						      unsigned long limit)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A mapped file's build id, from its first page if that is in memory. The
- * contents are a user's, and may change as they are read.
+ * Reading a mapped file's build id from its first page, if that is in memory. A
+ * user controls the contents, and can change them while they are read.
  */
 #include <linux/elf.h>
 #include <linux/highmem.h>
@@ -12,7 +12,9 @@
 
 #define PMC_NT_GNU_BUILD_ID 3
 
-/* No reference is held, so the page may even have been unmapped. */
+/*
+ * The caller holds no reference to the page, which may even have been unmapped.
+ */
 static bool pmc_page_read(const void *page, u64 offset, void *to, size_t bytes)
 {
 	return offset <= PAGE_SIZE && bytes <= PAGE_SIZE - offset &&
@@ -119,7 +121,11 @@ unsigned int pmc_build_id_read(struct file *file, u8 *id)
 
 		id_bytes = pmc_elf_search(page, id);
 		kunmap_local(page);
-		/* Read, then look again. Removal from the cache is a release. */
+		/*
+		 * The page must be read before the cache is checked again.
+		 * Pairs with the release of the xarray's lock when the page is
+		 * removed, which comes before any reuse of the page.
+		 */
 		smp_rmb();
 		if (xa_load(pages, 0) != folio)
 			id_bytes = 0;

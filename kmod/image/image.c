@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The files that an owner's targets have mapped. Each gets a number, and is kept
- * open until the owner has had its chance to read it. After that, its slot only
- * keeps the next mapping from waking the owner, and may go to another file.
+ * The table of the files that an owner's targets have mapped. Each image gets a
+ * number, which its MAP record carries, and the file is held open until the
+ * owner has asked for it. So the owner can read a file that has since been
+ * deleted, or that lies in a container. After that, the slot only keeps the
+ * next mapping of the file from waking the owner, and may go to another file.
  *
  * A number is a slot's index and the count of the slot's uses. A slot that has
- * used up its numbers is retired, so a late request never finds another file.
+ * used up its numbers is never used again, so a late request cannot find
+ * another file.
  */
 #include <linux/file.h>
 #include <linux/hash.h>
@@ -17,13 +20,13 @@
 #define PMC_IMAGE_BITS	 12
 #define PMC_IMAGES	 (1U << PMC_IMAGE_BITS)
 #define PMC_IMAGE_PROBES 32
-/* One more would reach HWPMC_IMAGE_VDSO. */
+/* With one more use, a slot's number could equal HWPMC_IMAGE_VDSO. */
 #define PMC_IMAGE_USES_MAX ((U32_MAX >> PMC_IMAGE_BITS) - 1)
 
 struct pmc_image {
 	struct hwpmc_file_id id;
-	struct file *file; /* while it is held */
-	u64 mapped_at; /* by nr_mappings; 0 if the slot is free */
+	struct file *file; /* NULL once the owner has asked for it */
+	u64 mapped_at; /* nr_mappings at its last mapping; 0 if free */
 	u32 uses;
 };
 
@@ -34,11 +37,21 @@ struct pmc_images {
 	struct pmc_image slots[PMC_IMAGES];
 };
 
+/*
+ * Returns the size of a table, for the owner's budget.
+ *
+ * Context: any.
+ */
 size_t pmc_images_bytes(void)
 {
 	return sizeof(struct pmc_images);
 }
 
+/*
+ * Returns an empty table, or NULL.
+ *
+ * Context: process. May sleep.
+ */
 struct pmc_images *pmc_images_alloc(void)
 {
 	struct pmc_images *images =
@@ -49,7 +62,13 @@ struct pmc_images *pmc_images_alloc(void)
 	return images;
 }
 
-/* Lets every file go now; probes may still find the table for a while. */
+/*
+ * Puts every file that is held. Probes can still find the table until a grace
+ * period has passed, but they leave a closed table alone, so the slots need no
+ * lock here. @images may be NULL.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 void pmc_images_close(struct pmc_images *images)
 {
 	unsigned int i;
@@ -64,12 +83,22 @@ void pmc_images_close(struct pmc_images *images)
 			fput(images->slots[i].file);
 }
 
+/*
+ * Frees a table that holds no file. @images may be NULL.
+ *
+ * Context: process, once no probe can find the table. May sleep.
+ */
 void pmc_images_free(struct pmc_images *images)
 {
 	kvfree(images);
 }
 
-/* A file that is rewritten gets another id. */
+/*
+ * Returns what identifies this version of a file. A file that is rewritten gets
+ * another id.
+ *
+ * Context: any but an NMI.
+ */
 struct hwpmc_file_id pmc_file_id(struct file *file)
 {
 	struct inode *inode = file_inode(file);
@@ -90,7 +119,10 @@ static bool pmc_image_is(const struct pmc_image *image,
 	return image->mapped_at && !memcmp(&image->id, id, sizeof(*id));
 }
 
-/* The file's slot, or else the best one to take for it, or NULL. */
+/*
+ * Returns the file's slot, or else the least recently used slot that holds no
+ * file, or NULL.
+ */
 static struct pmc_image *pmc_images_search(struct pmc_images *images,
 					   const struct hwpmc_file_id *id)
 {
@@ -112,7 +144,9 @@ static struct pmc_image *pmc_images_search(struct pmc_images *images,
 	return oldest;
 }
 
-/* The file's number, or 0. */
+/*
+ * Returns the file's number, or 0 if it is no regular file or there is no room.
+ */
 static u32 pmc_images_number(struct pmc_images *images, struct file *file,
 			     bool *added)
 {
@@ -151,7 +185,12 @@ static struct pmc_image *pmc_images_find(struct pmc_images *images, u32 number)
 	return image;
 }
 
-/* Which file has a number. False if none has it any more. */
+/*
+ * Gives the id of the file that has a number. Returns false if none has it any
+ * more.
+ *
+ * Context: process, with interrupts on.
+ */
 bool pmc_images_identify(struct pmc_images *images, u32 number,
 			 struct hwpmc_file_id *id)
 {
@@ -165,7 +204,12 @@ bool pmc_images_identify(struct pmc_images *images, u32 number,
 	return image;
 }
 
-/* Returns the file, if it was held, with its reference. */
+/*
+ * Hands the table's reference to an image's file to the caller, or returns NULL
+ * if none is held. With @forget, the next mapping of the file counts as new.
+ *
+ * Context: any but an NMI.
+ */
 struct file *pmc_images_take(struct pmc_images *images, u32 number, bool forget)
 {
 	struct file *file = NULL;
@@ -186,7 +230,7 @@ struct file *pmc_images_take(struct pmc_images *images, u32 number, bool forget)
 /**
  * pmc_images_retract() - undo a pmc_images_note() that added an image
  * @images: the table
- * @number: the image, whose record was lost, so that nobody would let it go
+ * @number: the image, whose record was lost, so that the owner will never ask for it
  *
  * Context: any but the NMI. The mapping must still have its own reference to the
  * file, so that ours is not the last.
@@ -199,7 +243,12 @@ void pmc_images_retract(struct pmc_images *images, u32 number)
 		fput(file);
 }
 
-/* The number of a mapping without a file. A 32-bit vDSO is another image. */
+/*
+ * Returns HWPMC_IMAGE_VDSO if a mapping without a file is the native vDSO, and
+ * 0 for any other. A 32-bit process's vDSO is different code, and gets 0.
+ *
+ * Context: any but an NMI, under the mapping's mmap lock.
+ */
 u32 pmc_image_of_special(struct vm_area_struct *vma)
 {
 	const char *name = vma->vm_ops && vma->vm_ops->name ?
@@ -213,7 +262,7 @@ u32 pmc_image_of_special(struct vm_area_struct *vma)
 
 /**
  * pmc_images_note() - give a mapping's record its image number
- * @images: the table
+ * @images: the table, or NULL
  * @map: the record
  * @vma: the mapping
  *

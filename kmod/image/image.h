@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Images: the files that an owner's targets have mapped; see image.c. */
 #ifndef PMC_IMAGE_H
 #define PMC_IMAGE_H
 
@@ -6,7 +7,6 @@
 
 struct pmc_images;
 
-/* Each of these takes NULL, for rings without HWPMC_RINGS_F_IMAGES. */
 void pmc_images_close(struct pmc_images *images);
 void pmc_images_free(struct pmc_images *images);
 bool pmc_images_note(struct pmc_images *images, struct hwpmc_record_map *map,
@@ -22,7 +22,7 @@ struct pmc_images *pmc_images_alloc(void);
 struct file *pmc_images_take(struct pmc_images *images, u32 number,
 			     bool forget);
 
-/* image/build_id.c */
+/* build_id.c */
 unsigned int pmc_build_id_read(struct file *file, u8 *id);
 
 #endif /* PMC_IMAGE_H */

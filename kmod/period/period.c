@@ -1,31 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * When a counter's next sample is due, and what it weighs. period/rate.c decides how far
- * apart samples are on average.
+ * When a counter's next sample is due, and what that sample weighs. An interval
+ * is the events between two samples; rate.c decides how long intervals are on
+ * average.
  *
  * A counter starts at a random point of an interval, as if it had been sampling
  * for ever. So a thread that ends within a period is sampled with a probability
- * in proportion to its events, and its sample has the full weight. Events past an
- * overflow count towards the next sample, so the weights add up to the count, to
- * within a period.
+ * in proportion to its events, and its sample has the full weight. Events past
+ * an overflow count towards the next sample, so the weights add up to the
+ * count, to within a period.
  *
- * With a frequency, the intervals have random lengths, and a sample weighs half of
- * the interval before it and half of the one after it. Both were chosen before the
- * sample was taken, so its weight does not depend on the code that it shows.
+ * With a frequency, the intervals have random lengths, and a sample weighs half
+ * of the interval before it and half of the one after it. Both were chosen
+ * before the sample was taken, so its weight does not depend on the code that
+ * it shows.
  */
 #include <linux/hash.h>
 #include <linux/math64.h>
 
 #include "period/period.h"
 
-/* A mean period, in the fixed-point numbers that describe the first interval. */
+/*
+ * The first interval is worked out in fixed point, where a mean period is 2^31.
+ */
 #define PMC_UNIT_SHIFT 31
 #define PMC_UNIT_HALF  BIT(PMC_UNIT_SHIFT - 1)
 
 /*
- * A PMC's counters start at steps of the golden ratio round the interval, from a
- * random origin. Each start is then uniform, and together they are spread more
- * evenly than random ones would be.
+ * Returns where in its first interval a new counter starts, as a fraction of
+ * 2^32. A PMC's counters start at steps of the golden ratio round the interval,
+ * from a random origin. Each start is then uniform, and together they are
+ * spread more evenly than random ones would be.
  */
 static u32 pmc_period_phase(struct pmc *pmc)
 {
@@ -46,6 +51,11 @@ static u32 pmc_period_first_distance(u32 phase)
 	       int_sqrt64((u64)(2 * PMC_UNIT_HALF - phase / 2) << 32);
 }
 
+/*
+ * Puts @period at a random point of an interval of @rate's present length.
+ *
+ * Context: any. Nothing else may use @period meanwhile.
+ */
 void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
 		      struct pmc_rate *rate)
 {
@@ -66,7 +76,10 @@ void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
 		period->skips = (1ULL << throttle_shift) - 1;
 	} else if (mean > 1) {
 		distance = pmc_period_first_distance(phase);
-		/* The mean length of the intervals that reach so far. */
+		/*
+		 * Take the mean length of the intervals that are at least as
+		 * long as that distance.
+		 */
 		period->interval = mul_u64_u32_shr(
 			mean,
 			max_t(u32, distance, PMC_UNIT_HALF) / 2 +
@@ -78,6 +91,12 @@ void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
 	period->lead = ~(u32)(2 * length * distance);
 }
 
+/*
+ * Gives a counter its first interval. A counter that does not sample gets only
+ * a random lead, with which a clock spreads its ticks.
+ *
+ * Context: any, while the counter is not loaded.
+ */
 void pmc_period_init(struct pmc_counter *counter)
 {
 	struct pmc *pmc = counter->pmc;
@@ -94,6 +113,11 @@ void pmc_period_init(struct pmc_counter *counter)
 				 &pmc_cpu_counter_of(counter)->rate);
 }
 
+/*
+ * Ties a sampling counter that is being loaded to this CPU's rate.
+ *
+ * Context: the counter's CPU, with interrupts off, perhaps in the scheduler.
+ */
 void pmc_period_load(struct pmc_counter *counter)
 {
 	struct pmc_period *period = &counter->period;
@@ -103,15 +127,19 @@ void pmc_period_load(struct pmc_counter *counter)
 		period->rate = this_cpu_ptr(pmc->rates);
 	pmc_rate_load(period->rate);
 	/*
-	 * The period has grown while this thread was away. A crowd of such threads
-	 * would each take its next samples far too soon.
+	 * If the period has grown fourfold while this thread was away, start
+	 * afresh. Otherwise a crowd of such threads would each take its next
+	 * samples far too soon.
 	 */
 	if (pmc->flags & HWPMC_F_FREQUENCY && counter->task &&
 	    period->mean < pmc_rate_period(pmc, period->rate) / 4)
 		pmc_period_begin(period, pmc, period->rate);
 }
 
-/* A fixed period that is throttled, or whose sample is late by whole periods. */
+/*
+ * Advances a fixed period that is throttled, or whose sample is late by whole
+ * periods. The periods without a sample are added to this sample's weight.
+ */
 static struct pmc_step pmc_period_advance_by_period(struct pmc_period *period)
 {
 	u64 missed = div64_u64(-period->left, period->mean);
@@ -125,6 +153,7 @@ static struct pmc_step pmc_period_advance_by_period(struct pmc_period *period)
 	return step;
 }
 
+/* Advances to the next random interval, and returns the sample's weight. */
 static u64 pmc_period_advance_by_frequency(struct pmc_counter *counter,
 					   u64 now_ns)
 {
@@ -145,6 +174,11 @@ static u64 pmc_period_advance_by_frequency(struct pmc_counter *counter,
 	return weight + late;
 }
 
+/*
+ * The slow path of pmc_period_advance(), for intervals that differ in length.
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
+ */
 struct pmc_step pmc_period_advance_unevenly(struct pmc_counter *counter,
 					    u64 now_ns)
 {

@@ -1,23 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A counter's progress towards its next sample; see period.c. */
 #ifndef PMC_PERIOD_H
 #define PMC_PERIOD_H
 
 #include "period/rate.h"
 
-/* Any context. */
 void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
 		      struct pmc_rate *rate);
 void pmc_period_init(struct pmc_counter *counter);
 
-/* The rest run on the counter's CPU, with interrupts off or in an NMI. */
 void pmc_period_load(struct pmc_counter *counter);
 
+/*
+ * Undoes pmc_period_load().
+ *
+ * Context: the counter's CPU, with interrupts off, perhaps in the scheduler.
+ */
 static inline void pmc_period_save(struct pmc_counter *counter)
 {
 	pmc_rate_save(counter->period.rate);
 }
 
-/* The part of pmc_period_advance() that is not inline. */
+/* A sample's weight, and the periods that went by without a sample. */
 struct pmc_step {
 	u64 weight;
 	u64 skipped;
@@ -28,10 +32,11 @@ struct pmc_step pmc_period_advance_unevenly(struct pmc_counter *counter,
 
 /**
  * pmc_period_advance() - end the interval whose sample is due, and begin the next
- * @counter: one whose pace.left is not positive
+ * @counter: a counter whose period.left is not positive
  * @now_ns: the time of the sample
  * @skipped: returns the periods that went by without a sample
  *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
  * Return: the sample's weight.
  */
 static __always_inline u64 pmc_period_advance(struct pmc_counter *counter,
@@ -50,7 +55,12 @@ static __always_inline u64 pmc_period_advance(struct pmc_counter *counter,
 	return step.weight;
 }
 
-/* pmc_rate_throttle(), for a counter that has been sampled and armed again. */
+/*
+ * Calls pmc_rate_throttle() for a counter that has been sampled and armed
+ * again.
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
+ */
 static inline void pmc_period_throttle(struct pmc_counter *counter,
 				       u64 began_ns, u64 entry_events)
 {

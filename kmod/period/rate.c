@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How often a PMC samples on one CPU: the period that meets a frequency, and the
- * throttle. The threads that take turns on a CPU share this state, so that they
- * are steered and throttled together however short each of them is.
+ * How often a PMC samples on one CPU: the period that meets a frequency, and
+ * the throttle. The threads that take turns on a CPU share this state, so that
+ * they are adjusted and throttled together, however short each of them is.
  *
- * The throttle never stops a counter. It stretches a fixed period to a multiple of
- * itself, and lowers a frequency.
+ * The throttle never stops a counter. It doubles a fixed period as often as it
+ * takes, and it lowers a frequency. It decides at the end of each window of
+ * samples, from the time that the window took and from what its samples cost.
  */
 #include <linux/hash.h>
 #include <linux/ktime.h>
@@ -16,25 +17,29 @@
 
 #define PMC_WINDOW_SAMPLES 64
 #define PMC_WINDOW_MAX_NS  (250 * NSEC_PER_MSEC)
-/* A steered period has this many bits of fraction, for events that are rare. */
+/*
+ * An adjusted period has this many bits of fraction, for events that are rare.
+ */
 #define PMC_SCALE_SHIFT 8
 #define PMC_SCALE	BIT(PMC_SCALE_SHIFT)
-/* Steering goes by about the last so many samples. */
+/* The adjustment averages over about this many of the latest samples. */
 #define PMC_MEMORY_SAMPLES 8
 
-/* For the way into an interrupt and out again, which no handler can time. */
+/*
+ * The time allowed for interrupt entry and exit, which no handler can measure.
+ */
 #define PMC_UNSEEN_NS 1000
 /*
- * The way into an interrupt may cause a sixth of a period's events. The way out
- * is taken to cause as many, so the overhead stays under a third.
+ * Throttle if interrupt entry alone causes over a sixth of a period's events.
+ * Exit is assumed to cause as many, so the overhead stays under a third.
  */
 #define PMC_EVENT_PARTS 6
 
 /* Samples a second on each CPU, where the owner names no rate. */
 #define PMC_DEFAULT_FREQUENCY 4000U
 /*
- * An event that can be sampled each time is, for this long, so that a short run
- * shows them all.
+ * By default, an event whose least period is 1 is sampled at each occurrence
+ * for this many samples, so that a short run shows every occurrence.
  */
 #define PMC_DEFAULT_UNADJUSTED 1000
 
@@ -46,7 +51,12 @@ static size_t pmc_rates_bytes(void)
 	return num_possible_cpus() * sizeof(struct pmc_rate);
 }
 
-/* Only links need these: a seat has its CPU's rate inside it. */
+/*
+ * Allocates a process sampler's rate for each CPU, which its thread counters
+ * share. A CPU counter has its rate inside it. Returns 0, -EDQUOT or -ENOMEM.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 int pmc_rates_alloc(struct pmc *pmc)
 {
 	int err;
@@ -63,6 +73,11 @@ int pmc_rates_alloc(struct pmc *pmc)
 	return -ENOMEM;
 }
 
+/*
+ * Forgets what the PMC's rates have learnt, because its period has changed.
+ *
+ * Context: process, under the owner's lock, while the PMC is stopped.
+ */
 void pmc_rates_reset(struct pmc *pmc)
 {
 	unsigned int i;
@@ -74,6 +89,11 @@ void pmc_rates_reset(struct pmc *pmc)
 			*per_cpu_ptr(pmc->rates, i) = (struct pmc_rate){};
 }
 
+/*
+ * Undoes pmc_rates_alloc(), if that succeeded.
+ *
+ * Context: any but an NMI, once nothing can reach the PMC. Does not sleep.
+ */
 void pmc_rates_free(struct pmc *pmc)
 {
 	if (pmc->rates)
@@ -94,7 +114,12 @@ static void pmc_set_default_rate(struct pmc *pmc, u64 *value)
 		pmc->unadjusted_samples = PMC_DEFAULT_UNADJUSTED;
 }
 
-/* Sets the period or the frequency, and leaves what applies in *value. */
+/*
+ * Sets the PMC's period or frequency from *@value, where a period of zero asks
+ * for the default, and leaves what applies in *@value. Returns 0 or -EINVAL.
+ *
+ * Context: process, under the owner's lock, while the PMC is stopped.
+ */
 int pmc_rate_set(struct pmc *pmc, u64 *value)
 {
 	if (pmc->flags & HWPMC_F_FREQUENCY && !pmc->has_default_rate) {
@@ -123,12 +148,22 @@ int pmc_rate_set(struct pmc *pmc, u64 *value)
 	return 0;
 }
 
+/*
+ * Returns whether a sampling counter is loaded on the CPU at this moment.
+ *
+ * Context: any, on any CPU.
+ */
 bool pmc_rate_cpu_samples(unsigned int cpu)
 {
 	return READ_ONCE(per_cpu(pmc_nr_sampling, cpu));
 }
 
-/* A rate is per time counted, so the time between a save and a load is left out. */
+/*
+ * Notes that a counter of this rate is loaded. A frequency is met over the time
+ * that is counted, so the time since the last save is added to idle_ns.
+ *
+ * Context: the rate's CPU, with interrupts off, perhaps in the scheduler.
+ */
 void pmc_rate_load(struct pmc_rate *rate)
 {
 	__this_cpu_inc(pmc_nr_sampling);
@@ -136,19 +171,29 @@ void pmc_rate_load(struct pmc_rate *rate)
 		rate->idle_ns += ktime_get_mono_fast_ns() - rate->saved_ns;
 }
 
+/*
+ * Notes that the counter is no longer loaded.
+ *
+ * Context: the rate's CPU, with interrupts off, perhaps in the scheduler.
+ */
 void pmc_rate_save(struct pmc_rate *rate)
 {
 	__this_cpu_dec(pmc_nr_sampling);
 	rate->saved_ns = ktime_get_mono_fast_ns();
 }
 
-/* This clock can step back a little. */
+/* The NMI-safe clock can step back a little, which counts as no time. */
 static u64 pmc_rate_since(u64 then_ns, u64 now_ns)
 {
 	return max_t(s64, now_ns - then_ns, 0);
 }
 
-/* The bits are good enough to keep out of step with a loop, and no secret. */
+/*
+ * Returns bits that are random enough to keep samples out of step with a loop.
+ * They are no secret. Two CPUs may race for the state, which does no harm.
+ *
+ * Context: any, on any CPU.
+ */
 u32 pmc_rate_random(struct pmc_rate *rate, u32 noise)
 {
 	u32 random = hash_64((u64)READ_ONCE(rate->random) << 32 | noise, 32);
@@ -158,7 +203,10 @@ u32 pmc_rate_random(struct pmc_rate *rate, u32 noise)
 	return random;
 }
 
-/* An interval can be half of the mean, and must not be under the class's least. */
+/*
+ * Returns the mean interval in fixed point. An interval can be half of the
+ * mean, so the mean is at least twice the least period that the class allows.
+ */
 static u64 pmc_rate_scaled_period(const struct pmc *pmc,
 				  const struct pmc_rate *rate)
 {
@@ -168,7 +216,11 @@ static u64 pmc_rate_scaled_period(const struct pmc *pmc,
 		       PMC_PERIOD_MAX << PMC_SCALE_SHIFT);
 }
 
-/* The PMC's period, or the mean interval that meets its frequency now. */
+/*
+ * Returns the PMC's period, or the mean interval that meets its frequency now.
+ *
+ * Context: any, on any CPU.
+ */
 u64 pmc_rate_period(const struct pmc *pmc, const struct pmc_rate *rate)
 {
 	if (!(pmc->flags & HWPMC_F_FREQUENCY))
@@ -177,8 +229,11 @@ u64 pmc_rate_period(const struct pmc *pmc, const struct pmc_rate *rate)
 }
 
 /*
- * With a frequency: the events in a later interval. It is uniform over one whole
- * period, so that no loop of any length can keep in step with the samples.
+ * Draws the length of an interval for a PMC with a frequency. The lengths are
+ * uniform over one whole period, so that no loop can keep in step with the
+ * samples.
+ *
+ * Context: any, on any CPU.
  */
 u64 pmc_rate_interval(const struct pmc *pmc, struct pmc_rate *rate, u32 noise)
 {
@@ -192,7 +247,10 @@ u64 pmc_rate_interval(const struct pmc *pmc, struct pmc_rate *rate, u32 noise)
 	return round_up(interval, 1ULL << pmc->period_shift);
 }
 
-/* The least time between samples that the limits allow, whatever they cost. */
+/*
+ * Returns the least time between samples that max_sample_rate and perf's own
+ * limit allow.
+ */
 static u64 pmc_rate_limit_ns(const struct pmc *pmc)
 {
 	u32 own_ns = NSEC_PER_SEC / READ_ONCE(pmc_params.max_sample_rate);
@@ -207,8 +265,11 @@ static u32 pmc_rate_asked_ns(const struct pmc *pmc)
 }
 
 /*
- * How many samples a frequency has not had because of the limits. They are told a
- * few at a time, so that they do not add a record to each sample.
+ * Returns how many samples of a frequency the limits have withheld since the
+ * last report. They are reported a few at a time, so that a THROTTLE record
+ * does not come with each sample.
+ *
+ * Context: the rate's CPU, with interrupts off or in an NMI.
  */
 u64 pmc_rate_take_skipped(const struct pmc *pmc, struct pmc_rate *rate)
 {
@@ -225,6 +286,10 @@ u64 pmc_rate_take_skipped(const struct pmc *pmc, struct pmc_rate *rate)
 	return skipped;
 }
 
+/*
+ * Returns the time between samples to aim at: the one asked for, within the
+ * limits.
+ */
 static u64 pmc_rate_wanted_ns(struct pmc *pmc, struct pmc_rate *rate)
 {
 	u64 asked_ns = pmc_rate_asked_ns(pmc);
@@ -232,7 +297,10 @@ static u64 pmc_rate_wanted_ns(struct pmc *pmc, struct pmc_rate *rate)
 
 	if (likely(least_ns <= asked_ns))
 		return asked_ns;
-	/* The default promises only that it is no faster than its frequency. */
+	/*
+	 * The default frequency is only an upper bound, so missing it is no
+	 * fault.
+	 */
 	if (!pmc->has_default_rate)
 		pmc_set_status(pmc, HWPMC_STATUS_THROTTLED);
 	rate->withheld_ns += least_ns - asked_ns;
@@ -243,12 +311,13 @@ static u64 pmc_rate_wanted_ns(struct pmc *pmc, struct pmc_rate *rate)
  * pmc_rate_adjust_freq() - bring the period towards the one that meets the frequency
  * @pmc: a PMC with a frequency
  * @rate: its rate on this CPU
- * @events: those in the interval that a sample has just ended
+ * @events: the events in the interval that a sample has just ended
  * @now_ns: the time of that sample
  *
  * The period follows the ratio of recent events to recent time. One long quiet
  * interval lowers it only to a third, since such a pause often ends in a burst.
  *
+ * Context: the rate's CPU, with interrupts off or in an NMI.
  * Return: the new period.
  */
 u64 pmc_rate_adjust_freq(struct pmc *pmc, struct pmc_rate *rate, u64 events,
@@ -266,7 +335,10 @@ u64 pmc_rate_adjust_freq(struct pmc *pmc, struct pmc_rate *rate, u64 events,
 		rate->nr_unadjusted++;
 		return pmc_rate_period(pmc, rate);
 	}
-	/* The events have 58 bits at most, and the ratio is under 64. */
+	/*
+	 * This cannot overflow: the scaled events have at most 58 bits, and the
+	 * ratio of the times is under 64.
+	 */
 	scaled = mul_u64_u64_div_u64(rate->recent_events << PMC_SCALE_SHIFT,
 				     wanted_ns,
 				     max(rate->recent_ns, wanted_ns / 64 + 1));
@@ -275,7 +347,11 @@ u64 pmc_rate_adjust_freq(struct pmc *pmc, struct pmc_rate *rate, u64 events,
 	return pmc_rate_period(pmc, rate);
 }
 
-/* Doubles the distance between the samples of a fixed period. */
+/*
+ * Doubles the distance between the samples of a fixed period.
+ *
+ * Context: the rate's CPU, with interrupts off or in an NMI.
+ */
 void pmc_rate_double_period(struct pmc *pmc, struct pmc_rate *rate)
 {
 	if (pmc->flags & HWPMC_F_FREQUENCY)
@@ -297,6 +373,7 @@ static bool pmc_rate_has_room(const struct pmc *pmc,
 		       times * rate->affordable_period;
 }
 
+/* Works out what the CPU can afford, and tightens or eases the throttle. */
 static void pmc_rate_close_window(struct pmc *pmc, struct pmc_rate *rate,
 				  u64 elapsed_ns)
 {
@@ -315,8 +392,11 @@ static void pmc_rate_close_window(struct pmc *pmc, struct pmc_rate *rate,
 }
 
 /*
- * A window's costs are the least that were seen in it, because a hypervisor can
- * hold up any sample.
+ * The slow path of pmc_rate_throttle(). It times a sample, and closes the
+ * window when that is full or, while throttled, old. A window's costs are the
+ * least that were seen in it, because a hypervisor can hold up any sample.
+ *
+ * Context: the rate's CPU, with interrupts off or in an NMI.
  */
 void pmc_rate_update_throttle(struct pmc *pmc, struct pmc_rate *rate,
 			      u64 began_ns, u64 entry_events)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An owner's rings: making, mapping, polling and freeing them. */
+/*
+ * The memory of an owner's rings: allocating, mapping, polling and freeing it.
+ */
 #include <linux/cacheflush.h>
 #include <linux/cpu.h>
 #include <linux/nospec.h>
@@ -10,6 +12,11 @@
 
 #include "ring/ring.h"
 
+/*
+ * Returns the size of one ring that the module's parameters ask for.
+ *
+ * Context: any.
+ */
 u32 pmc_rings_default_bytes(void)
 {
 	u32 sample_bytes = sizeof(struct hwpmc_record_sample) +
@@ -30,13 +37,16 @@ static void pmc_ring_wake_reader(struct irq_work *work)
 	wake_up_interruptible_poll(&ring->owner->wait, EPOLLIN | EPOLLRDNORM);
 }
 
-/* A cache that aliases would hide each side's writes from the other. */
+/*
+ * Where the data cache aliases, it would hide the module's and the reader's
+ * writes from each other, so the ring is not cached.
+ */
 static pgprot_t pmc_ring_protection(pgprot_t usual)
 {
 	return pmc_dcache_aliases() ? pgprot_noncached(usual) : usual;
 }
 
-/* What it leaves on failure, pmc_ring_free() takes away. */
+/* After a failure, pmc_ring_free() frees what was allocated. */
 static int pmc_ring_alloc(struct pmc_rings *rings, unsigned int cpu,
 			  const struct hwpmc_rings *request)
 {
@@ -87,7 +97,12 @@ static void pmc_ring_free(struct pmc_ring *ring, unsigned int nr_pages)
 	kvfree(ring->pages);
 }
 
-/* What this leaves on failure, pmc_rings_free() takes away. */
+/*
+ * Allocates a ring for each present CPU. Returns 0, -ENOMEM or -EINTR. After a
+ * failure, pmc_rings_free() frees what was allocated.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 int pmc_rings_alloc(struct pmc_rings *rings, const struct hwpmc_rings *request)
 {
 	unsigned int cpu;
@@ -105,6 +120,11 @@ int pmc_rings_alloc(struct pmc_rings *rings, const struct hwpmc_rings *request)
 	return 0;
 }
 
+/*
+ * Frees the rings, which no writer or mapping can reach any more.
+ *
+ * Context: process. May sleep.
+ */
 void pmc_rings_free(struct pmc_rings *rings)
 {
 	unsigned int cpu;
@@ -123,24 +143,28 @@ static bool pmc_ring_has_losses(int cpu, void *data)
 	return pmc_ring_owes_loss(per_cpu_ptr(rings->cpus, cpu));
 }
 
-struct pmc_handover {
+struct pmc_ring_losses {
 	struct pmc_ring *ring;
 	long samples;
 	long others;
 };
 
-static void pmc_ring_give_losses(void *data)
+static void pmc_ring_collect_losses(void *data)
 {
-	struct pmc_handover *losses = data;
+	struct pmc_ring_losses *losses = data;
 
 	losses->samples += pmc_ring_take_loss(&losses->ring->lost_samples);
 	losses->others += pmc_ring_take_loss(&losses->ring->lost_others);
 }
 
-/* A CPU that is offline, or has no ring, cannot report what it lost. */
-static void pmc_rings_adopt_losses(struct pmc_rings *rings)
+/*
+ * A CPU that is offline, or has no ring, cannot report what it lost, so this
+ * CPU's ring takes its counts over. The counts are local_t, so an online CPU
+ * has to hand them over itself.
+ */
+static void pmc_rings_move_losses_here(struct pmc_rings *rings)
 {
-	struct pmc_handover losses = {};
+	struct pmc_ring_losses losses = {};
 	struct pmc_ring *ring;
 	unsigned int cpu;
 
@@ -148,9 +172,9 @@ static void pmc_rings_adopt_losses(struct pmc_rings *rings)
 	for_each_possible_cpu(cpu) {
 		losses.ring = per_cpu_ptr(rings->cpus, cpu);
 		if (!cpu_online(cpu))
-			pmc_ring_give_losses(&losses);
+			pmc_ring_collect_losses(&losses);
 		else if (!losses.ring->data)
-			smp_call_function_single(cpu, pmc_ring_give_losses,
+			smp_call_function_single(cpu, pmc_ring_collect_losses,
 						 &losses, true);
 	}
 	cpus_read_unlock();
@@ -161,12 +185,23 @@ static void pmc_rings_adopt_losses(struct pmc_rings *rings)
 	put_cpu_ptr(rings->cpus);
 }
 
+/*
+ * Writes the LOST records that are due, where there is room for them.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 void pmc_rings_flush(struct pmc_rings *rings)
 {
-	pmc_rings_adopt_losses(rings);
+	pmc_rings_move_losses_here(rings);
 	on_each_cpu_cond(pmc_ring_has_losses, pmc_ring_flush, rings, true);
 }
 
+/*
+ * Maps the ring that the mapping's offset names. The caller keeps the rings
+ * alive for as long as the mapping. Returns 0 or a negative errno.
+ *
+ * Context: process, under the mmap lock and the owner's map_lock. May sleep.
+ */
 int pmc_rings_mmap(struct pmc_rings *rings, struct vm_area_struct *vma)
 {
 	unsigned long cpu = vma->vm_pgoff - HWPMC_PAGE_RING(0);
@@ -194,13 +229,22 @@ static bool pmc_ring_readable(struct pmc_ring *ring)
 	       (unread && head - READ_ONCE(ring->urgent_head) < unread);
 }
 
+/*
+ * Returns whether any of the owner's rings has enough unread, or an urgent
+ * record.
+ *
+ * Context: process, on any CPU. Does not sleep.
+ */
 bool pmc_rings_readable(struct pmc_owner *owner)
 {
 	struct pmc_rings *rings;
 	bool readable = false;
 	unsigned int cpu;
 
-	/* After the reader's store to tail. Pairs with pmc_ring_wake(). */
+	/*
+	 * Order the reader's store to the tail before these loads. Pairs with
+	 * the barrier in pmc_ring_wake().
+	 */
 	smp_mb();
 	rcu_read_lock();
 	rings = pmc_owner_rings(owner);

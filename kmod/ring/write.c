@@ -7,16 +7,27 @@
  *	write records			read records
  *	store head, release	-->	load head, acquire
  *
- * An NMI can interrupt a writer. It reserves behind that writer's record, and
- * the outermost writer publishes both.
+ * The first pair of barriers keeps the module from overwriting a record that is
+ * still being read. The second keeps the reader from seeing a record before it is
+ * whole.
+ *
+ * An NMI can interrupt a writer. The NMI reserves after that writer's record, and
+ * only the outermost writer publishes, so the head never passes a record that is
+ * half written.
+ *
+ * The reader can store any tail at any time. A wrong one loses that reader's own
+ * records, and can never lead a write outside the ring.
  */
 #include "ring/ring.h"
 
-/* Returns room for this many bytes in one piece, or NULL. */
+/*
+ * Returns room for @bytes in one piece, or NULL. If they do not fit before the
+ * end of the ring, a PAD record fills the rest.
+ */
 static void *pmc_ring_claim(struct pmc_ring *ring, u32 bytes, u32 limit)
 {
 	u32 mask = ring->data_bytes - 1, offset, pad, used;
-	/* The reader has finished with all before it; see above. */
+	/* Pairs with the reader's release of the tail. */
 	u32 tail = smp_load_acquire(&ring->page->tail);
 	long head;
 
@@ -27,7 +38,10 @@ static void *pmc_ring_claim(struct pmc_ring *ring, u32 bytes, u32 limit)
 		pad = offset + bytes > ring->data_bytes ?
 			      ring->data_bytes - offset :
 			      0;
-		/* The padding is not held against a record's share. */
+		/*
+		 * Padding does not count towards the limit of the record's
+		 * kind.
+		 */
 		if (used > limit || used + bytes > limit ||
 		    used + pad + bytes > ring->data_bytes)
 			return NULL;
@@ -40,6 +54,7 @@ static void *pmc_ring_claim(struct pmc_ring *ring, u32 bytes, u32 limit)
 	return ring->data;
 }
 
+/* Wakes the reader if enough is unread, or if the last record is urgent. */
 static void pmc_ring_wake(struct pmc_ring *ring, u32 head, bool urgent)
 {
 	u32 tail = READ_ONCE(ring->page->tail);
@@ -49,13 +64,20 @@ static void pmc_ring_wake(struct pmc_ring *ring, u32 head, bool urgent)
 	else if (head - tail < ring->wakeup_bytes)
 		return;
 	if (urgent) {
-		/* No later record need come. Pairs with pmc_rings_readable(). */
+		/*
+		 * An urgent record may be the last for a long time, so this
+		 * wakeup must not be missed. Pairs with the barrier in
+		 * pmc_rings_readable(): either this sees the reader's new tail,
+		 * or the reader's poll sees the record.
+		 */
 		smp_mb();
 		tail = READ_ONCE(ring->page->tail);
 	}
 	/*
-	 * The ring stays readable until the reader has done something. But it may do
-	 * that before a nested record is published; the waker runs after.
+	 * One wakeup is enough until the tail moves, since poll keeps reporting
+	 * the ring until then. A nested urgent record is the exception: the
+	 * reader could catch up and sleep before the outer writer publishes it.
+	 * The irq_work runs after that writer has finished.
 	 */
 	if (ring->woken && tail == ring->woken_tail &&
 	    !(urgent && ring->nesting))
@@ -65,7 +87,11 @@ static void pmc_ring_wake(struct pmc_ring *ring, u32 head, bool urgent)
 	irq_work_queue(&ring->waker);
 }
 
-/* Ends what pmc_ring_reserve() began, if that succeeded. */
+/*
+ * Ends a write that a successful pmc_ring_reserve() began.
+ *
+ * Context: the ring's CPU, with interrupts off or in an NMI.
+ */
 void pmc_ring_commit(struct pmc_ring *ring, enum pmc_record_kind kind)
 {
 	bool urgent = kind == PMC_RECORD_URGENT ||
@@ -93,13 +119,23 @@ static void pmc_ring_count_loss(struct pmc_ring *ring,
 	this_cpu_inc(pmc_stats.records_lost);
 }
 
-/* Counts a record that could not even be put together. */
+/*
+ * Counts a record that could not even be put together as lost in this CPU's
+ * ring.
+ *
+ * Context: interrupts off, or an NMI.
+ */
 void pmc_ring_lose(struct pmc_rings *rings, enum pmc_record_kind kind)
 {
 	this_cpu_inc(pmc_stats.records);
 	pmc_ring_count_loss(this_cpu_ptr(rings->cpus), kind);
 }
 
+/*
+ * Opens a write and returns its room, or NULL. A LOST record that is due goes
+ * first, in the same reservation, so that the loss is reported where it
+ * happened.
+ */
 static void *pmc_ring_begin(struct pmc_ring *ring, u32 bytes, u32 limit,
 			    u64 time_ns)
 {
@@ -112,7 +148,10 @@ static void *pmc_ring_begin(struct pmc_ring *ring, u32 bytes, u32 limit,
 	barrier();
 	lost = pmc_ring_claim(ring, bytes + (owes ? sizeof(*lost) : 0), limit);
 	if (unlikely(!lost)) {
-		/* The wakeup's threshold may be above what fits. */
+		/*
+		 * Wake the reader, since a full ring may hold less than
+		 * wakeup_bytes.
+		 */
 		pmc_ring_commit(ring, PMC_RECORD_URGENT);
 		return NULL;
 	}
@@ -133,8 +172,10 @@ static void *pmc_ring_begin(struct pmc_ring *ring, u32 bytes, u32 limit,
  * @kind: what the record is
  * @time_ns: its time
  *
- * Userspace can change the room at any moment, so nothing may be read back.
+ * Userspace can change the room at any moment, so the caller must read nothing
+ * back from it.
  *
+ * Context: the ring's CPU, with interrupts off or in an NMI.
  * Return: the room, or NULL with the loss counted.
  */
 void *pmc_ring_reserve(struct pmc_ring *ring, u32 bytes,
@@ -149,6 +190,12 @@ void *pmc_ring_reserve(struct pmc_ring *ring, u32 bytes,
 	return room;
 }
 
+/*
+ * Copies a finished record to this CPU's ring, with its time moved into the
+ * owner's time namespace. Returns false if the record was lost.
+ *
+ * Context: interrupts off, or an NMI.
+ */
 bool pmc_ring_write(struct pmc_rings *rings, const struct hwpmc_record *record,
 		    enum pmc_record_kind kind)
 {
@@ -169,7 +216,11 @@ bool pmc_ring_write(struct pmc_rings *rings, const struct hwpmc_record *record,
 	return true;
 }
 
-/* Writes the LOST record that this CPU's ring owes, if there is room. */
+/*
+ * Writes the LOST record that this CPU's ring owes, if there is room.
+ *
+ * Context: interrupts off; it is called by IPI.
+ */
 void pmc_ring_flush(void *rings)
 {
 	struct pmc_ring *ring = this_cpu_ptr(((struct pmc_rings *)rings)->cpus);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The records that describe tasks and mappings. Nothing here sleeps. */
+/*
+ * Filling in the records that describe tasks and mappings. The process and
+ * thread ids are left to the caller, since they depend on the reader's pid
+ * namespace.
+ */
 #include <linux/dcache.h>
 
 #include "image/image.h"
@@ -7,8 +11,9 @@
 #include "sample/sideband.h"
 
 /*
- * The path within the file's own filesystem, for where d_path() cannot be used.
- * A rename meanwhile can garble it, as far as the next check of the build id.
+ * Builds the path within the file's own filesystem, for where d_path() cannot
+ * be used. A concurrent rename can garble it, which the reader notices when it
+ * checks the build id.
  */
 static char *pmc_describe_local_path(struct dentry *dentry, char *buffer)
 {
@@ -33,7 +38,10 @@ static char *pmc_describe_local_path(struct dentry *dentry, char *buffer)
 	return start;
 }
 
-/* Returns the flags that go with the path. */
+/*
+ * Writes the file's path to @buffer, and returns the record flags that go with
+ * it.
+ */
 static u32 pmc_describe_path(char *buffer, struct file *file)
 {
 	/* d_path() may take locks that sleep on PREEMPT_RT. */
@@ -62,6 +70,12 @@ static void pmc_describe_finish(struct hwpmc_record *record, u32 type,
 			ktime_get_mono_fast_ns());
 }
 
+/*
+ * Fills in a FORK, EXEC, NAME or EXIT record. An EXEC record ends with the path
+ * of @program, which may be NULL, and needs PMC_DESCRIPTION_BYTES of room.
+ *
+ * Context: any but an NMI. Does not sleep.
+ */
 void pmc_describe_task(struct hwpmc_record_task *record, u32 type,
 		       struct task_struct *task, struct file *program)
 {
@@ -94,7 +108,11 @@ static void pmc_describe_file(struct hwpmc_record_map *record,
 	record->build_id_bytes = pmc_build_id_read(file, record->build_id);
 }
 
-/* The caller holds the mmap lock. */
+/*
+ * Fills in a MAP record, which needs PMC_DESCRIPTION_BYTES of room.
+ *
+ * Context: any but an NMI, under the mapping's mmap lock. Does not sleep.
+ */
 void pmc_describe_map(struct hwpmc_record_map *record,
 		      struct vm_area_struct *vma)
 {

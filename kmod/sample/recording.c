@@ -64,6 +64,13 @@ static int pmc_recording_fill(struct pmc_recording *recording,
 	return 0;
 }
 
+/*
+ * Gives the owner a recording, from a request that has been checked and has its
+ * defaults filled in. Returns 0, -EBUSY if it has one, or another negative
+ * errno.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 int pmc_recording_create(struct pmc_owner *owner,
 			 const struct hwpmc_rings *request)
 {
@@ -92,6 +99,12 @@ int pmc_recording_create(struct pmc_owner *owner,
 	return 0;
 }
 
+/*
+ * Takes the recording, if there is one, from its owner. Rings that are mapped
+ * stay readable until they are unmapped.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 void pmc_recording_destroy(struct pmc_owner *owner)
 {
 	struct pmc_recording *recording = pmc_owner_recording(owner);
@@ -125,6 +138,11 @@ static const struct vm_operations_struct pmc_recording_vm_ops = {
 	.close = pmc_recording_vma_close,
 };
 
+/*
+ * Maps one ring for the owner. Returns 0 or a negative errno.
+ *
+ * Context: process, under the mmap lock and the owner's map_lock. May sleep.
+ */
 int pmc_recording_mmap(struct pmc_owner *owner, struct vm_area_struct *vma)
 {
 	struct pmc_recording *recording = pmc_owner_recording(owner);

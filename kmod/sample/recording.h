@@ -7,6 +7,13 @@
 #include "ring/ring.h"
 #include "unwind/unwind.h"
 
+/*
+ * The owner holds one reference to its recording, and each mapping of a ring
+ * holds another. Probes and interrupts hold none: they find the recording
+ * through pmc_owner.rings under RCU or with interrupts off. So when the last
+ * reference goes, a worker frees the recording after a grace period. The
+ * recording holds a reference to its owner until then.
+ */
 struct pmc_recording {
 	struct pmc_rings rings; /* pmc_owner.rings points here */
 	u32 depth; /* the most frames in a sample */
@@ -17,11 +24,22 @@ struct pmc_recording {
 	struct rcu_work free_work;
 };
 
+/*
+ * Returns the recording that the rings are part of.
+ *
+ * Context: any.
+ */
 static inline struct pmc_recording *pmc_recording_of(struct pmc_rings *rings)
 {
 	return container_of(rings, struct pmc_recording, rings);
 }
 
+/*
+ * Returns the owner's recording, or NULL.
+ *
+ * Context: any, under RCU, with interrupts off, or under either of the owner's
+ * locks.
+ */
 static inline struct pmc_recording *
 pmc_owner_recording(const struct pmc_owner *owner)
 {
@@ -30,6 +48,12 @@ pmc_owner_recording(const struct pmc_owner *owner)
 	return rings ? pmc_recording_of(rings) : NULL;
 }
 
+/*
+ * Returns the owner's unwind tables and mappings, or NULL.
+ *
+ * Context: any, under RCU, with interrupts off, or under either of the owner's
+ * locks.
+ */
 static inline struct pmc_unwind *pmc_owner_unwind(const struct pmc_owner *owner)
 {
 	struct pmc_recording *recording = pmc_owner_recording(owner);

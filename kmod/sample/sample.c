@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turning an overflow into a record. */
+/*
+ * Turning an overflow into a SAMPLE record: checking that the owner may see the
+ * thread, collecting its kernel and user frames, and writing them to the ring.
+ * Every sample that is due is either written or counted as lost.
+ */
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 
@@ -15,22 +19,39 @@
 /* How many of our own frames may lie above a soft event's caller. */
 #define PMC_OWN_FRAMES 12
 
-/* A stack's length is known only afterwards, so it is collected here first. */
+/*
+ * A stack's length is known only after the walk, so the frames are collected
+ * here before room is reserved in the ring. A soft event that fires during a
+ * walk finds busy set, and its sample is counted as lost.
+ */
 struct pmc_scratch {
 	bool busy;
 	struct pmc_rule_cache rules;
 	u64 frames[HWPMC_DEPTH_MAX + PMC_OWN_FRAMES];
 };
 
-/* The second is for the NMI, and the first for whatever that interrupted. */
+/*
+ * Index 1 is for NMIs, and index 0 for everything else, which an NMI can
+ * interrupt.
+ */
 static struct pmc_scratch __percpu *pmc_scratches[2] __read_mostly;
 
+/*
+ * Frees the scratch buffers.
+ *
+ * Context: process, when the module unloads or fails to load.
+ */
 void pmc_sample_exit(void)
 {
 	free_percpu(pmc_scratches[0]);
 	free_percpu(pmc_scratches[1]);
 }
 
+/*
+ * Allocates the scratch buffers. Returns 0 or -ENOMEM.
+ *
+ * Context: process, when the module loads. May sleep.
+ */
 int pmc_sample_init(void)
 {
 	pmc_scratches[0] = alloc_percpu(struct pmc_scratch);
@@ -41,7 +62,10 @@ int pmc_sample_init(void)
 	return -ENOMEM;
 }
 
-/* The callers of the kernel function that a soft event came from. */
+/*
+ * Adds the callers of the kernel function that fired a soft event, leaving out
+ * our own frames above it.
+ */
 static void pmc_sample_own_callers(struct pmc_stack *stack,
 				   unsigned long caller)
 {
@@ -63,7 +87,10 @@ static void pmc_sample_own_callers(struct pmc_stack *stack,
 		stack->flags |= HWPMC_SAMPLE_TRUNCATED;
 	}
 	memmove(trace, trace + first, count * sizeof(*trace));
-	/* Backwards, because on 32 bits each one grows. */
+	/*
+	 * Widen the addresses in place. On 32 bits each grows, so start at the
+	 * last.
+	 */
 	for (i = count; i--;)
 		stack->frames[stack->count + i] = trace[i];
 	stack->count += count;
@@ -78,7 +105,10 @@ static void pmc_sample_kernel_part(struct pmc_stack *stack,
 		       sd->regs ? instruction_pointer(sd->regs) : sd->caller);
 	if (!callers)
 		return;
-	/* In mid-switch, the stack is another thread's. */
+	/*
+	 * During a context switch, the current stack is not the sampled
+	 * thread's.
+	 */
 	if (sd->ip_only || task != current)
 		stack->flags |= HWPMC_SAMPLE_BROKEN;
 	else if (sd->regs)
@@ -87,11 +117,14 @@ static void pmc_sample_kernel_part(struct pmc_stack *stack,
 		pmc_sample_own_callers(stack, sd->caller);
 }
 
-/* The task's registers in user mode, where they are known. */
+/* Returns the task's user-mode registers, or NULL where they are not known. */
 static struct pt_regs *pmc_sample_user_regs(struct task_struct *task,
 					    struct pt_regs *regs)
 {
-	/* In mid-switch, the registers and the memory are another thread's. */
+	/*
+	 * During a context switch, the registers and the memory are not the
+	 * sampled thread's.
+	 */
 	if (task != current)
 		return NULL;
 	if (regs && user_mode(regs))
@@ -103,7 +136,11 @@ static struct pt_regs *pmc_sample_user_regs(struct task_struct *task,
 	return regs && user_mode(regs) ? regs : NULL;
 }
 
-/* Returns the number of the capture that it has written, or 0. */
+/*
+ * Adds the user-mode callers, by tables if the recording has them, and
+ * otherwise by frame pointers. Returns the number of the capture that it has
+ * written, or 0.
+ */
 static __always_inline u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
 						   struct pmc_rings *rings,
 						   struct pmc_stack *stack,
@@ -114,7 +151,10 @@ static __always_inline u16 pmc_sample_user_callers(struct pmc_scratch *scratch,
 	struct pmc_unwind *unwind = pmc_recording_of(rings)->unwind;
 	u16 capture = 0;
 
-	/* Halfway through an exec, the memory is not the registers' any more. */
+	/*
+	 * Halfway through an exec, the registers are the old program's and the
+	 * memory is the new one's.
+	 */
 	if (!current->mm->start_code ||
 	    (!interrupted && !pmc_arch_user_memory_loaded(regs))) {
 		stack->flags |= HWPMC_SAMPLE_BROKEN;
@@ -168,7 +208,11 @@ static void pmc_sample_count_loss(struct pmc_counter *counter)
 	this_cpu_inc(pmc_stats.samples_lost);
 }
 
-/* A sample was due, and cannot be made. */
+/*
+ * Counts a sample that was due, and cannot be made, as lost.
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
+ */
 void pmc_sample_lose(struct pmc_counter *counter)
 {
 	struct pmc_rings *rings = pmc_owner_rings(counter->pmc->owner);
@@ -228,13 +272,16 @@ static __always_inline void pmc_sample_write(
  * Adds the kernel's frames and the innermost user frame, as far as they are
  * wanted. Returns the registers to go on from, or NULL.
  */
-static noinline struct pt_regs *
-pmc_sample_begin(struct pmc_stack *stack, u32 *nr_kernel, u32 wanted,
-		 struct task_struct *task, const struct pmc_sample_data *sd)
+static noinline struct pt_regs *pmc_sample_kernel_and_leaf(
+	struct pmc_stack *stack, u32 *nr_kernel, u32 wanted,
+	struct task_struct *task, const struct pmc_sample_data *sd)
 {
 	struct pt_regs *user = NULL;
 
-	/* A user-mode event that is noticed in the kernel shows none of that. */
+	/*
+	 * A PMC of user mode alone shows no kernel frame, even if its interrupt
+	 * came late and found the kernel running.
+	 */
 	if (wanted & HWPMC_F_KERNEL && !(sd->regs && user_mode(sd->regs))) {
 		pmc_sample_kernel_part(stack, task, sd,
 				       wanted & HWPMC_F_CALLCHAIN);
@@ -279,10 +326,10 @@ static noinline void pmc_sample_with_stack(struct pmc_counter *counter,
 		stack.count = 1;
 		stack.flags = HWPMC_SAMPLE_USER;
 	} else {
-		user = pmc_sample_begin(&stack, &nr_kernel, counter->pmc->flags,
-					task, sd);
+		user = pmc_sample_kernel_and_leaf(
+			&stack, &nr_kernel, counter->pmc->flags, task, sd);
 	}
-	/* An NMI that comes from user mode finds that mode's memory in place. */
+	/* An NMI from user mode need not check whose page tables are loaded. */
 	if (user)
 		capture = pmc_sample_user_callers(scratch, rings, &stack, task,
 						  user,
@@ -313,7 +360,7 @@ static __always_inline void pmc_sample_make(struct pmc_counter *counter,
 
 	in_user_mode = sd->regs && !sd->ip_only && user_mode(sd->regs) &&
 		       task == current && pmc_sample_has_user_part(task);
-	/* A lone address goes straight to the ring. */
+	/* A sample without a stack needs no scratch buffer. */
 	if (in_user_mode && !(pmc->flags & HWPMC_F_CALLCHAIN)) {
 		u64 address = instruction_pointer(sd->regs);
 		const struct pmc_stack stack = { .frames = &address,
@@ -328,7 +375,10 @@ static __always_inline void pmc_sample_make(struct pmc_counter *counter,
 	}
 }
 
-/* Adds all the frames that are wanted of a thread that is off the CPU. */
+/*
+ * Collects the frames of a thread that is off the CPU. Returns the number of
+ * the capture that it has written, or 0.
+ */
 static u16 pmc_sample_waiter_stack(struct pmc_scratch *scratch,
 				   struct pmc_rings *rings,
 				   struct pmc_stack *stack, u32 *nr_kernel,
@@ -364,7 +414,7 @@ static u16 pmc_sample_waiter_stack(struct pmc_scratch *scratch,
 
 /**
  * pmc_sample_waiter() - sample a thread that is off the CPU
- * @counter: names the PMC and the thread
+ * @counter: a counter that names the PMC and the thread
  * @sd: the weight and the flags
  * @switches: the thread's context switches, when it was seen to be waiting
  *
@@ -393,7 +443,11 @@ void pmc_sample_waiter(struct pmc_counter *counter,
 	barrier();
 	capture = pmc_sample_waiter_stack(scratch, rings, &stack, &nr_kernel,
 					  counter, now_ns);
-	/* The stacks are read before the test of whether they stood still. */
+	/*
+	 * Read the stacks before checking that the thread has not run
+	 * meanwhile. Pairs with the barriers of the context switch, which sets
+	 * on_cpu before the thread can change its stacks.
+	 */
 	smp_rmb();
 	if (pmc_task_is_waiting(task) && pmc_task_switches(task) == switches)
 		pmc_sample_write(counter, rings, task, sd, &stack, nr_kernel,
@@ -404,13 +458,24 @@ void pmc_sample_waiter(struct pmc_counter *counter,
 	WRITE_ONCE(scratch->busy, false);
 }
 
-/* Writes one sample, whose weight is in hit, or counts it as lost. */
+/*
+ * Writes one sample with the weight in @sd, or counts it as lost. This is for a
+ * class that keeps the period by other means than pmc_sample_overflow().
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
+ */
 void pmc_sample_take(struct pmc_counter *counter,
 		     const struct pmc_sample_data *sd, u64 now_ns)
 {
 	pmc_sample_make(counter, sd, now_ns);
 }
 
+/*
+ * Reports what the throttle has cost: @skipped periods without a sample, and
+ * @stopped_ns during which the counter stood still.
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
+ */
 void pmc_sample_throttled(struct pmc_counter *counter, u64 skipped,
 			  u64 stopped_ns, u64 now_ns)
 {
@@ -431,11 +496,13 @@ void pmc_sample_throttled(struct pmc_counter *counter, u64 skipped,
 
 /**
  * pmc_sample_overflow() - take the sample that is due, and plan the next
- * @counter: one whose pace.left is not positive
- * @sd: where it happened
+ * @counter: a counter whose period.left is not positive
+ * @sd: where the overflow happened
  * @now_ns: when, by ktime_get_mono_fast_ns()
  *
  * A class that interrupts for its samples ends with pmc_period_throttle().
+ *
+ * Context: the counter's CPU, with interrupts off or in an NMI.
  */
 void pmc_sample_overflow(struct pmc_counter *counter,
 			 struct pmc_sample_data *sd, u64 now_ns)
@@ -444,7 +511,10 @@ void pmc_sample_overflow(struct pmc_counter *counter,
 
 	if (unlikely(skipped))
 		pmc_sample_throttled(counter, skipped, 0, now_ns);
-	/* A wait stands for as many like it as the sample stands for switches. */
+	/*
+	 * Only one wait in each period is sampled, so its length is scaled by
+	 * the period.
+	 */
 	if (sd->flags & HWPMC_SAMPLE_OFF_CPU)
 		events *= sd->weight;
 	sd->weight = events;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Which image lies where in a process. An NMI cannot look at the kernel's own
- * list, so it is copied when the owner asks, and doubted as soon as the process
- * maps more code. An exec brings a new mm, which has no copy.
+ * tree of mappings, so the executable ones are copied when the owner asks. The
+ * copy is marked as soon as the process maps more code, and samples then ask
+ * the owner for a new one. An exec brings a new mm, which has no copy.
  */
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
@@ -13,7 +14,9 @@
 
 static atomic64_t pmc_exec_maps_serial;
 
-/* It also pins what is left of the mm. */
+/*
+ * The three pages stand for what is left of the mm, which the copy keeps alive.
+ */
 static size_t pmc_exec_maps_bytes(unsigned int nr_regions)
 {
 	return sizeof(struct pmc_exec_maps) +
@@ -26,8 +29,8 @@ static void pmc_exec_maps_free(struct pmc_unwind *unwind,
 	unsigned int i;
 
 	for (i = 0; i < maps->nr_regions; i++)
-		if (maps->regions[i].code)
-			pmc_unwind_image_put(unwind, maps->regions[i].code);
+		if (maps->regions[i].image)
+			pmc_unwind_image_put(unwind, maps->regions[i].image);
 	pmc_budget_uncharge(unwind->owner,
 			    pmc_exec_maps_bytes(maps->nr_regions));
 	kvfree_rcu(maps, rcu);
@@ -42,6 +45,9 @@ static void pmc_exec_maps_remove(struct pmc_unwind *unwind,
 	pmc_exec_maps_free(unwind, maps);
 }
 
+/*
+ * Frees the copies of the processes that have exited, or with @living_too all.
+ */
 static void pmc_exec_maps_sweep(struct pmc_unwind *unwind, bool living_too)
 {
 	struct hlist_node *next;
@@ -54,19 +60,32 @@ static void pmc_exec_maps_sweep(struct pmc_unwind *unwind, bool living_too)
 	unwind->sweep_at = 2 * unwind->nr_exec_maps + 16;
 }
 
-/* Makes the CPUs' caches miss, so that a dropped table's rules go too. */
+/*
+ * Gives every copy a new serial, so that the CPUs' caches miss and a dropped
+ * table's rules are used no more.
+ *
+ * Context: process, under the owner's lock.
+ */
 void pmc_exec_maps_renumber(struct pmc_unwind *unwind)
 {
 	struct pmc_exec_maps *maps;
 	unsigned int bucket;
 
-	/* Pairs with pmc_unwind_look_up(). */
+	/*
+	 * The table's pointer is cleared before any serial changes. Pairs with
+	 * smp_rmb() in pmc_unwind_look_up().
+	 */
 	smp_wmb();
 	hash_for_each(unwind->exec_maps, bucket, maps, hash)
 		WRITE_ONCE(maps->serial,
 			   atomic64_inc_return(&pmc_exec_maps_serial));
 }
 
+/*
+ * Frees every copy. @unwind may be NULL.
+ *
+ * Context: process, under the owner's lock or in pmc_unwind_free().
+ */
 void pmc_exec_maps_free_all(struct pmc_unwind *unwind)
 {
 	if (unwind)
@@ -77,15 +96,15 @@ static struct pmc_unwind_image *pmc_region_image(struct pmc_unwind *unwind,
 						 struct vm_area_struct *vma)
 {
 	struct hwpmc_file_id id;
-	struct pmc_unwind_image *code;
+	struct pmc_unwind_image *image;
 
 	if (vma->vm_file) {
 		id = pmc_file_id(vma->vm_file);
 		return pmc_unwind_image_get(unwind, &id);
 	}
-	code = pmc_image_of_special(vma) ? &unwind->vdso : &unwind->anonymous;
-	code->users++;
-	return code;
+	image = pmc_image_of_special(vma) ? &unwind->vdso : &unwind->anonymous;
+	image->users++;
+	return image;
 }
 
 static int pmc_exec_maps_fill(struct pmc_unwind *unwind,
@@ -96,28 +115,34 @@ static int pmc_exec_maps_fill(struct pmc_unwind *unwind,
 	struct vm_area_struct *vma;
 
 	for_each_vma(copied, vma) {
-		struct pmc_unwind_image *code;
+		struct pmc_unwind_image *image;
 
 		if (!(vma->vm_flags & VM_EXEC) ||
 		    region == maps->regions + maps->nr_regions)
 			continue;
-		code = pmc_region_image(unwind, vma);
-		if (IS_ERR(code))
-			return PTR_ERR(code);
+		image = pmc_region_image(unwind, vma);
+		if (IS_ERR(image))
+			return PTR_ERR(image);
 		*region++ = (struct pmc_region){
 			.start = vma->vm_start,
 			.end = vma->vm_end,
 			.file_offset = vma->vm_file ? (u64)vma->vm_pgoff
 							      << PAGE_SHIFT :
 						      0,
-			.code = code,
+			.image = image,
 		};
 	}
-	/* The walker follows each region's code, so none may be left empty. */
+	/*
+	 * The walker follows each region's image, so no region may be left
+	 * empty.
+	 */
 	return region == maps->regions + maps->nr_regions ? 0 : -EAGAIN;
 }
 
-/* Under the mmap lock, so that the next change finds it in the table. */
+/*
+ * The caller holds the mmap lock, so the process's next change of mappings
+ * finds the new copy in the hash table, and marks it.
+ */
 static int pmc_exec_maps_add(struct pmc_unwind *unwind, struct mm_struct *mm)
 {
 	VMA_ITERATOR(counted, mm, 0);
@@ -156,6 +181,12 @@ static int pmc_exec_maps_add(struct pmc_unwind *unwind, struct mm_struct *mm)
 	return 0;
 }
 
+/*
+ * Copies an address space's executable mappings, in place of any earlier copy.
+ * Returns 0 or a negative errno.
+ *
+ * Context: process, under the owner's lock. May sleep. Takes the mmap lock.
+ */
 int pmc_exec_maps_update(struct pmc_unwind *unwind, struct mm_struct *mm)
 {
 	int err;
@@ -167,15 +198,18 @@ int pmc_exec_maps_update(struct pmc_unwind *unwind, struct mm_struct *mm)
 		err = pmc_exec_maps_add(unwind, mm);
 		mmap_read_unlock(mm);
 	}
-	/* The processes that have ended may be what keeps the next one out. */
+	/* The copies of dead processes may be what fills the budget. */
 	if (err == -EDQUOT)
 		pmc_exec_maps_sweep(unwind, false);
 	return err;
 }
 
 /*
- * A mapping's code is coming to be at these addresses. Under its mmap lock and RCU.
- * A JIT that changes the protection of its own code changes nothing for us.
+ * Marks the copy of an address space, because @vma's code is being mapped from
+ * @start to @end. Anonymous code in place of anonymous code, as when a JIT
+ * changes the protection of its own pages, leaves the copy usable.
+ *
+ * Context: a kprobe, under RCU and the mapping's mmap lock.
  */
 void pmc_exec_maps_note_code(struct pmc_unwind *unwind,
 			     struct vm_area_struct *vma, unsigned long start,
@@ -191,6 +225,6 @@ void pmc_exec_maps_note_code(struct pmc_unwind *unwind,
 	WRITE_ONCE(maps->grown, true);
 	for (; region < last && region->start < end; region++)
 		if (!vma_is_anonymous(vma) ||
-		    region->code != &unwind->anonymous)
+		    region->image != &unwind->anonymous)
 			WRITE_ONCE(maps->stale, true);
 }

@@ -5,7 +5,10 @@
 #include "arch/x86_user.h"
 #include "unwind/fast_path.h"
 
-/* A word of user memory, which is open; zero if it cannot be read. */
+/*
+ * Reads a word of user memory, inside user_read_access_begin(). Returns zero if
+ * it cannot be read.
+ */
 static __always_inline u64 pmc_fast_path_read(u64 address, u64 limit)
 {
 	u64 word = pmc_user_address(address, limit);
@@ -34,8 +37,11 @@ static void pmc_fast_path_restore(struct hwpmc_unwind_state *state, u32 reg,
 }
 
 /*
- * A saved register is read only where a rule needs it. A frame that is at all
- * unusual is left to the walker, whose verdict is the one that counts.
+ * Adds frames and moves @state past them, as the walker would have. A saved
+ * register is read only where a rule needs it. The loop stops at any frame that
+ * is at all unusual, and the walker alone decides how a walk ends.
+ *
+ * Context: interrupts off or an NMI, with page faults disabled.
  */
 void pmc_unwind_fast_path(struct hwpmc_unwind_state *state,
 			  const struct pmc_unwind_context *walk)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The unwind tables that an owner has handed in, and the files that have them.
- * The owner's lock guards all of it. A walk goes from a region to its code and
+ * The unwind tables that an owner has handed in, and the images that have them.
+ * The owner's lock guards all of it. A walk goes from a region to its image and
  * on to the table with interrupts off, so both are freed after a grace period.
  */
 #include <linux/slab.h>
@@ -12,15 +12,15 @@
 #include "base/owner.h"
 #include "unwind/unwind.h"
 
-static struct pmc_table pmc_empty_table;
+static struct pmc_unwind_table pmc_empty_table;
 
 static size_t pmc_table_bytes(u32 nr_rows)
 {
-	return sizeof(struct pmc_table) +
+	return sizeof(struct pmc_unwind_table) +
 	       nr_rows * sizeof(struct hwpmc_unwind_row);
 }
 
-static void pmc_table_free(struct pmc_table *table)
+static void pmc_table_free(struct pmc_unwind_table *table)
 {
 	pmc_budget_uncharge(table->owner, pmc_table_bytes(table->nr_rows));
 	kvfree(table);
@@ -28,16 +28,20 @@ static void pmc_table_free(struct pmc_table *table)
 
 static void pmc_table_free_work(struct work_struct *work)
 {
-	struct pmc_table *table =
-		container_of(to_rcu_work(work), struct pmc_table, free_work);
+	struct pmc_unwind_table *table = container_of(
+		to_rcu_work(work), struct pmc_unwind_table, free_work);
 	struct pmc_owner *owner = table->owner;
 
 	pmc_table_free(table);
 	pmc_owner_put(owner);
 }
 
-/* It stays charged until it is freed, or a loop could pile up any amount. */
-static void pmc_table_put(struct pmc_unwind *unwind, struct pmc_table *table)
+/*
+ * A table stays charged to the owner until it is really freed. Otherwise a loop
+ * that adds and drops tables could pile up any amount of memory.
+ */
+static void pmc_table_put(struct pmc_unwind *unwind,
+			  struct pmc_unwind_table *table)
 {
 	if (--table->users)
 		return;
@@ -64,44 +68,59 @@ static bool pmc_unwind_image_less(struct rb_node *node,
 static struct pmc_unwind_image *
 pmc_unwind_image_find(struct pmc_unwind *unwind, const struct hwpmc_file_id *id)
 {
-	return rb_entry_safe(rb_find(id, &unwind->codes,
+	return rb_entry_safe(rb_find(id, &unwind->images,
 				     pmc_unwind_image_compare),
 			     struct pmc_unwind_image, node);
 }
 
-/* Returns a reference to a file's code, or an error pointer. */
+/*
+ * Returns a reference to a file's image, which is created if need be, or an
+ * error pointer.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 struct pmc_unwind_image *pmc_unwind_image_get(struct pmc_unwind *unwind,
 					      const struct hwpmc_file_id *id)
 {
-	struct pmc_unwind_image *code = pmc_unwind_image_find(unwind, id);
+	struct pmc_unwind_image *image = pmc_unwind_image_find(unwind, id);
 
-	if (!code) {
-		int err = pmc_budget_charge(unwind->owner, sizeof(*code));
+	if (!image) {
+		int err = pmc_budget_charge(unwind->owner, sizeof(*image));
 
 		if (err)
 			return ERR_PTR(err);
-		code = kzalloc(sizeof(*code), GFP_KERNEL_ACCOUNT);
-		if (!code) {
-			pmc_budget_uncharge(unwind->owner, sizeof(*code));
+		image = kzalloc(sizeof(*image), GFP_KERNEL_ACCOUNT);
+		if (!image) {
+			pmc_budget_uncharge(unwind->owner, sizeof(*image));
 			return ERR_PTR(-ENOMEM);
 		}
-		code->id = *id;
-		rb_add(&code->node, &unwind->codes, pmc_unwind_image_less);
+		image->id = *id;
+		rb_add(&image->node, &unwind->images, pmc_unwind_image_less);
 	}
-	code->users++;
-	return code;
+	image->users++;
+	return image;
 }
 
+/*
+ * Drops a reference to an image.
+ *
+ * Context: process, under the owner's lock or in pmc_unwind_free().
+ */
 void pmc_unwind_image_put(struct pmc_unwind *unwind,
-			  struct pmc_unwind_image *code)
+			  struct pmc_unwind_image *image)
 {
-	if (--code->users)
+	if (--image->users)
 		return;
-	rb_erase(&code->node, &unwind->codes);
-	pmc_budget_uncharge(unwind->owner, sizeof(*code));
-	kfree_rcu(code, rcu);
+	rb_erase(&image->node, &unwind->images);
+	pmc_budget_uncharge(unwind->owner, sizeof(*image));
+	kfree_rcu(image, rcu);
 }
 
+/*
+ * Returns a recording's empty set of tables and mappings, or NULL.
+ *
+ * Context: process. May sleep.
+ */
 struct pmc_unwind *pmc_unwind_alloc(struct pmc_owner *owner)
 {
 	struct pmc_unwind *unwind =
@@ -116,7 +135,11 @@ struct pmc_unwind *pmc_unwind_alloc(struct pmc_owner *owner)
 	return unwind;
 }
 
-/* No walk can find it any more. */
+/*
+ * Frees all tables and mappings. @unwind may be NULL.
+ *
+ * Context: process, once no walk can find @unwind. May sleep.
+ */
 void pmc_unwind_free(struct pmc_unwind *unwind)
 {
 	struct rb_node *node;
@@ -124,8 +147,8 @@ void pmc_unwind_free(struct pmc_unwind *unwind)
 	if (!unwind)
 		return;
 	pmc_exec_maps_free_all(unwind);
-	while ((node = unwind->codes.rb_node)) {
-		rb_erase(node, &unwind->codes);
+	while ((node = unwind->images.rb_node)) {
+		rb_erase(node, &unwind->images);
 		pmc_budget_uncharge(unwind->owner,
 				    sizeof(struct pmc_unwind_image));
 		kfree(rb_entry(node, struct pmc_unwind_image, node));
@@ -133,14 +156,17 @@ void pmc_unwind_free(struct pmc_unwind *unwind)
 	}
 	while ((node = unwind->tables.rb_node)) {
 		rb_erase(node, &unwind->tables);
-		pmc_table_free(rb_entry(node, struct pmc_table, node));
+		pmc_table_free(rb_entry(node, struct pmc_unwind_table, node));
 		cond_resched();
 	}
 	kvfree(unwind);
 }
 
-/* The walker is safe with any rows; this keeps a mistake from going unseen. */
-static bool pmc_table_valid(const struct pmc_table *table)
+/*
+ * The walker is safe with any rows. This check only keeps an owner's mistake
+ * from going unseen.
+ */
+static bool pmc_table_valid(const struct pmc_unwind_table *table)
 {
 	u32 i;
 
@@ -154,12 +180,12 @@ static bool pmc_table_valid(const struct pmc_table *table)
 	return true;
 }
 
-static struct pmc_table *pmc_table_copy(
+static struct pmc_unwind_table *pmc_table_copy(
 	struct pmc_owner *owner, const struct hwpmc_unwind_table *request)
 {
 	size_t bytes = pmc_table_bytes(request->nr_rows);
 	int err = pmc_budget_charge_wait(owner, bytes);
-	struct pmc_table *table;
+	struct pmc_unwind_table *table;
 
 	if (err)
 		return ERR_PTR(err);
@@ -184,8 +210,10 @@ static struct pmc_table *pmc_table_copy(
 
 static int pmc_table_compare(struct rb_node *node, const struct rb_node *other)
 {
-	const struct pmc_table *a = rb_entry(node, struct pmc_table, node);
-	const struct pmc_table *b = rb_entry(other, struct pmc_table, node);
+	const struct pmc_unwind_table *a =
+		rb_entry(node, struct pmc_unwind_table, node);
+	const struct pmc_unwind_table *b =
+		rb_entry(other, struct pmc_unwind_table, node);
 
 	if (a->nr_rows != b->nr_rows)
 		return a->nr_rows < b->nr_rows ? -1 : 1;
@@ -194,73 +222,85 @@ static int pmc_table_compare(struct rb_node *node, const struct rb_node *other)
 }
 
 /* Trades a new table for the one that has the same rows, if there is one. */
-static struct pmc_table *pmc_table_share(struct pmc_unwind *unwind,
-					 struct pmc_table *table)
+static struct pmc_unwind_table *
+pmc_table_deduplicate(struct pmc_unwind *unwind, struct pmc_unwind_table *table)
 {
-	struct rb_node *twin =
+	struct rb_node *same =
 		rb_find_add(&table->node, &unwind->tables, pmc_table_compare);
 
-	if (!twin)
+	if (!same)
 		return table;
 	pmc_table_free(table);
-	table = rb_entry(twin, struct pmc_table, node);
+	table = rb_entry(same, struct pmc_unwind_table, node);
 	table->users++;
 	return table;
 }
 
 static int pmc_unwind_image_set_table(struct pmc_unwind *unwind,
-				      struct pmc_unwind_image *code,
+				      struct pmc_unwind_image *image,
 				      const struct hwpmc_unwind_table *request)
 {
-	struct pmc_table *table;
+	struct pmc_unwind_table *table;
 
-	if (code->table)
+	if (image->table)
 		return -EEXIST;
 	table = pmc_table_copy(unwind->owner, request);
 	if (IS_ERR(table))
 		return PTR_ERR(table);
-	code->users++;
-	/* The rows, then the pointer that pmc_unwind_look_up() follows. */
-	smp_store_release(&code->table, pmc_table_share(unwind, table));
+	image->users++;
+	/*
+	 * Publishes the rows. Pairs with the acquire in pmc_unwind_look_up().
+	 */
+	smp_store_release(&image->table, pmc_table_deduplicate(unwind, table));
 	return 0;
 }
 
 static int pmc_unwind_image_drop_table(struct pmc_unwind *unwind,
-				       struct pmc_unwind_image *code)
+				       struct pmc_unwind_image *image)
 {
-	struct pmc_table *table = code ? code->table : NULL;
+	struct pmc_unwind_table *table = image ? image->table : NULL;
 
 	if (!table)
 		return -ENOENT;
-	WRITE_ONCE(code->table, NULL);
+	WRITE_ONCE(image->table, NULL);
 	/* One user is the table; any other is a process that maps the code. */
-	if (code->users > 1)
+	if (image->users > 1)
 		pmc_exec_maps_renumber(unwind);
 	pmc_table_put(unwind, table);
-	pmc_unwind_image_put(unwind, code);
+	pmc_unwind_image_put(unwind, image);
 	return 0;
 }
 
-/* A NULL id stands for the vDSO. */
+/*
+ * Gives the file with this id, or with NULL the vDSO, the table in @request.
+ * Returns 0, -EEXIST if it has one, or another negative errno.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 int pmc_unwind_set_table(struct pmc_unwind *unwind,
 			 const struct hwpmc_file_id *id,
 			 const struct hwpmc_unwind_table *request)
 {
-	struct pmc_unwind_image *code;
+	struct pmc_unwind_image *image;
 	int err;
 
 	if (!id)
 		return pmc_unwind_image_set_table(unwind, &unwind->vdso,
 						  request);
-	code = pmc_unwind_image_get(unwind, id);
-	if (IS_ERR(code))
-		return PTR_ERR(code);
-	err = pmc_unwind_image_set_table(unwind, code, request);
-	pmc_unwind_image_put(unwind, code);
+	image = pmc_unwind_image_get(unwind, id);
+	if (IS_ERR(image))
+		return PTR_ERR(image);
+	err = pmc_unwind_image_set_table(unwind, image, request);
+	pmc_unwind_image_put(unwind, image);
 	return err;
 }
 
-/* A NULL id stands for the vDSO. */
+/*
+ * Takes the table from the file with this id, or with NULL from the vDSO.
+ * Returns 0, or -ENOENT if it has none.
+ *
+ * Context: process, under the owner's lock. May sleep.
+ */
 int pmc_unwind_drop_table(struct pmc_unwind *unwind,
 			  const struct hwpmc_file_id *id)
 {

@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walking user stacks by tables. */
+/*
+ * Walking user stacks by tables. The owner compiles each image's call frame
+ * information into a table of rules and hands it in (table.c). It also has the
+ * module copy each process's executable mappings (exec_maps.c). A sample then
+ * finds each frame's rule through those two (walk.c).
+ *
+ * All of it changes under the owner's lock. A walk takes no lock: it runs with
+ * interrupts off, and whatever it can reach is freed only after an RCU grace
+ * period.
+ */
 #ifndef PMC_UNWIND_H
 #define PMC_UNWIND_H
 
@@ -12,63 +21,69 @@
 #define PMC_EXEC_MAPS_HASH_BITS 8
 #define PMC_RULE_CACHE_BITS	8
 
-/* Files with the same rows share one. */
-struct pmc_table {
+/*
+ * An image's rules, sorted by file offset. Images with equal rows share a
+ * table.
+ */
+struct pmc_unwind_table {
 	struct rb_node node;
 	struct pmc_owner *owner;
-	unsigned int users; /* files */
+	unsigned int users; /* the images that have it */
 	struct rcu_work free_work;
 	u32 nr_rows;
 	struct hwpmc_unwind_row rows[];
 };
 
 /*
- * One version of a file, for as long as it has a table or lies in a region. It
- * is found by what it is, since an image's number may not last as long as that.
+ * One version of a file, for as long as it has a table or a region maps it. It
+ * is found by its file id, since the image's number in image/ may not last that
+ * long.
  */
 struct pmc_unwind_image {
-	struct pmc_table *table; /* or NULL */
+	struct pmc_unwind_table *table; /* or NULL */
 	struct rb_node node;
 	struct hwpmc_file_id id;
 	unsigned int users; /* regions, and one for the table */
 	struct rcu_head rcu;
 };
 
+/* One executable mapping. */
 struct pmc_region {
 	unsigned long start;
 	unsigned long end;
 	u64 file_offset;
-	struct pmc_unwind_image *code;
+	struct pmc_unwind_image *image;
 };
 
 /* A process's executable mappings at one moment, in ascending order. */
 struct pmc_exec_maps {
 	struct hlist_node hash;
 	struct mm_struct *mm;
-	u64 serial; /* no two spaces have the same */
-	bool stale; /* a region has been replaced since */
-	bool grown; /* code has been mapped elsewhere since */
+	u64 serial; /* unique; it keys the rule caches */
+	bool stale; /* code was mapped over a region after the copy */
+	bool grown; /* code was mapped anywhere after the copy */
 	unsigned int nr_regions;
 	struct rcu_head rcu;
 	struct pmc_region regions[];
 };
 
-/* Changed under the owner's lock; read with interrupts off. */
+/* The tables and the mappings of one recording. */
 struct pmc_unwind {
 	struct pmc_owner *owner;
 	unsigned int nr_exec_maps;
-	unsigned int sweep_at;
+	unsigned int sweep_at; /* at this many, those of dead processes go */
 	DECLARE_HASHTABLE(exec_maps, PMC_EXEC_MAPS_HASH_BITS);
 	struct rb_root tables; /* by their rows; the walker uses neither tree */
-	struct rb_root codes; /* by id */
-	struct pmc_unwind_image
-		vdso; /* these two are in no tree, and always stay */
+	struct rb_root images; /* by id */
+	/* These two images are in no tree, and are never freed. */
+	struct pmc_unwind_image vdso;
 	struct pmc_unwind_image anonymous;
 };
 
 /*
- * Rules that this CPU has looked up, at one level of nesting. With one in each
- * set, two frames of a hot stack could evict each other at every sample.
+ * The rules that one CPU has looked up, either in NMIs or outside them. A set
+ * has two entries, because with one, two frames of a hot stack could evict each
+ * other at every sample.
  */
 struct pmc_rule_cache {
 	struct pmc_cached_rule {
@@ -78,19 +93,30 @@ struct pmc_rule_cache {
 	} sets[1 << PMC_RULE_CACHE_BITS][2];
 };
 
-/* One walk's surroundings. */
+/* What the callbacks of one walk need. */
 struct pmc_unwind_context {
 	const struct pmc_exec_maps *maps;
 	struct pmc_rule_cache *cache;
 	struct pmc_stack *stack;
 };
 
+/*
+ * Returns the two entries in which an address's rule can be.
+ *
+ * Context: interrupts off, or an NMI.
+ */
 static __always_inline struct pmc_cached_rule *
 pmc_rule_cache_set(struct pmc_rule_cache *cache, u64 address)
 {
 	return cache->sets[hash_32(address, PMC_RULE_CACHE_BITS)];
 }
 
+/*
+ * Looks for an address's rule, among those cached for the mappings with this
+ * serial.
+ *
+ * Context: interrupts off, or an NMI.
+ */
 static __always_inline bool pmc_rule_cache_find(struct pmc_rule_cache *cache,
 						u64 serial, u64 address,
 						u32 *rule)
@@ -107,6 +133,11 @@ static __always_inline bool pmc_rule_cache_find(struct pmc_rule_cache *cache,
 	return true;
 }
 
+/*
+ * Returns the copy of an address space's mappings, or NULL.
+ *
+ * Context: any, under RCU, with interrupts off, or under the owner's lock.
+ */
 static inline struct pmc_exec_maps *
 pmc_exec_maps_find(struct pmc_unwind *unwind, const struct mm_struct *mm)
 {
@@ -119,7 +150,11 @@ pmc_exec_maps_find(struct pmc_unwind *unwind, const struct mm_struct *mm)
 	return NULL;
 }
 
-/* The first region that ends above an address, or the end of the array. */
+/*
+ * Returns the first region that ends above an address, or the end of the array.
+ *
+ * Context: any.
+ */
 static inline const struct pmc_region *
 pmc_exec_maps_search(const struct pmc_exec_maps *maps, u64 address)
 {
@@ -136,11 +171,11 @@ pmc_exec_maps_search(const struct pmc_exec_maps *maps, u64 address)
 	return &maps->regions[low];
 }
 
-/* unwind/table.c. These sleep; the last takes NULL. */
+/* table.c */
 struct pmc_unwind_image *pmc_unwind_image_get(struct pmc_unwind *unwind,
 					      const struct hwpmc_file_id *id);
 void pmc_unwind_image_put(struct pmc_unwind *unwind,
-			  struct pmc_unwind_image *code);
+			  struct pmc_unwind_image *image);
 struct pmc_unwind *pmc_unwind_alloc(struct pmc_owner *owner);
 int pmc_unwind_set_table(struct pmc_unwind *unwind,
 			 const struct hwpmc_file_id *id,
@@ -149,7 +184,7 @@ int pmc_unwind_drop_table(struct pmc_unwind *unwind,
 			  const struct hwpmc_file_id *id);
 void pmc_unwind_free(struct pmc_unwind *unwind);
 
-/* unwind/exec_maps.c. The first two sleep. */
+/* exec_maps.c */
 void pmc_exec_maps_renumber(struct pmc_unwind *unwind);
 void pmc_exec_maps_free_all(struct pmc_unwind *unwind);
 int pmc_exec_maps_update(struct pmc_unwind *unwind, struct mm_struct *mm);
@@ -157,7 +192,7 @@ void pmc_exec_maps_note_code(struct pmc_unwind *unwind,
 			     struct vm_area_struct *vma, unsigned long start,
 			     unsigned long end);
 
-/* unwind/walk.c. With interrupts off or in an NMI, and page faults disabled. */
+/* walk.c */
 struct pmc_rings;
 
 bool pmc_unwind_walk(struct pmc_unwind *unwind, struct pmc_rule_cache *cache,

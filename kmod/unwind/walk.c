@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* At an overflow: walking the user stack by tables, or capturing it for later. */
+/*
+ * Walking a user stack by tables when a sample is taken. Where a table or a
+ * mapping is missing, the registers and the stack are copied to the ring as a
+ * capture, from which the reader finishes the walk.
+ */
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
@@ -19,6 +23,7 @@ static __always_inline int pmc_unwind_read(void *context, u64 address,
 	return !get_user(*word, (u64 __user *)u64_to_user_ptr(address));
 }
 
+/* Finds the rule for an address that is not in the cache, and caches it. */
 static noinline enum hwpmc_walk_result pmc_unwind_look_up(
 	const struct pmc_unwind_context *walk, u64 address, u32 *rule)
 {
@@ -26,16 +31,20 @@ static noinline enum hwpmc_walk_result pmc_unwind_look_up(
 	const struct pmc_region *region = pmc_exec_maps_search(maps, address);
 	struct pmc_cached_rule *set = pmc_rule_cache_set(walk->cache, address);
 	u64 serial = READ_ONCE(maps->serial);
-	const struct pmc_table *table;
+	const struct pmc_unwind_table *table;
 
 	if (region == maps->regions + maps->nr_regions ||
 	    address < region->start)
 		return READ_ONCE(maps->grown) ? HWPMC_WALK_NO_MAP :
 						HWPMC_WALK_BROKEN;
-	/* A dropped table's rule must not be cached under the new serial. */
+	/*
+	 * Read the serial before the table's pointer, or a dropped table's rule
+	 * could be cached under the new serial. Pairs with smp_wmb() in
+	 * pmc_exec_maps_renumber().
+	 */
 	smp_rmb();
 	/* Pairs with pmc_unwind_image_set_table(). */
-	table = smp_load_acquire(&region->code->table);
+	table = smp_load_acquire(&region->image->table);
 	if (!table)
 		return HWPMC_WALK_NO_TABLE;
 	*rule = hwpmc_unwind_find(table->rows, table->nr_rows,
@@ -59,13 +68,14 @@ static __always_inline enum hwpmc_walk_result pmc_unwind_rule(void *context,
 
 /**
  * pmc_unwind_walk() - add the callers of a thread's user code
- * @unwind: the owner's
- * @cache: this CPU's, for this level of nesting
+ * @unwind: the owner's tables and mappings
+ * @cache: this CPU's cache, the one for NMIs or the other
  * @stack: gets HWPMC_SAMPLE_CAPTURED if a capture would let the reader go on
  * @task: the thread, whose address space is the current one
  * @regs: its user registers
  *
- * Return: false if tables do not apply.
+ * Context: interrupts off or an NMI, with page faults disabled.
+ * Return: false if tables cannot describe this code, as for a 32-bit process.
  */
 bool pmc_unwind_walk(struct pmc_unwind *unwind, struct pmc_rule_cache *cache,
 		     struct pmc_stack *stack, struct task_struct *task,
@@ -94,7 +104,11 @@ bool pmc_unwind_walk(struct pmc_unwind *unwind, struct pmc_rule_cache *cache,
 	return true;
 }
 
-/* The C libraries put a thread's control block at the top of its stack. */
+/*
+ * Returns how much of the stack lies above @sp. The first thread's stack ends
+ * at start_stack. The C libraries put any other thread's control block, where
+ * its thread pointer points, at the top of its stack.
+ */
 static unsigned long pmc_capture_bytes(struct task_struct *task,
 				       unsigned long sp)
 {
@@ -128,7 +142,11 @@ static bool pmc_capture_piece(struct pmc_ring *ring, u16 capture, u64 time_ns,
 	return true;
 }
 
-/* Writes a capture and returns its number, or 0 if the ring is too full. */
+/*
+ * Writes a capture and returns its number, or 0 if the ring is too full.
+ *
+ * Context: interrupts off or an NMI, with page faults disabled.
+ */
 u16 pmc_unwind_capture(struct pmc_rings *rings, struct task_struct *task,
 		       struct pt_regs *regs, u64 time_ns)
 {
