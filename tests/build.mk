@@ -54,18 +54,31 @@ include $(wildcard tests/unit/*/build.mk tests/guest/*/build.mk \
 FOREIGN_FILES += $(WORKLOADS) $(BUILD)/tests/workloads/loop100m
 foreign-files: all $(FOREIGN_FILES)
 
-.PHONY: foreign-files test-files test test-full demo lint format
+# What the tests on a real PMU need, beside their own programs.
+native-files: all $(WORKLOADS) $(BUILD)/tests/workloads/loop100m \
+	$(BUILD)/tests/guest/exact/data/backend
+
+.PHONY: foreign-files native-files test-files check test test-ci test-full \
+	test-native demo lint format
 test-files: all $(TEST_FILES)
 
-# Packages come first and in a make of their own, since these rules ask them
-# for compiler flags.
-test:
+# tests/run builds through a make of its own, which starts after tests/setup has
+# installed the packages that these rules ask for compiler flags.
+check: SETS := check
+test: SETS := check,test
+test-ci: SETS := ci
+check test test-ci:
 	$(Q)tests/setup
-	+$(Q)BUILD=$(BUILD) tests/run $(TESTS)
+	+$(Q)BUILD=$(BUILD) tests/run -s $(SETS) $(TESTS)
 
-test-full: test
+# This installs nothing, since it is meant for a user's own machine.
+test-native:
+	+$(Q)BUILD=$(BUILD) tests/run -s native $(TESTS)
+
+test-full:
+	$(Q)tests/setup
+	+$(Q)BUILD=$(BUILD) tests/run -s check,test,ci,full
 	+$(Q)BUILD=$(BUILD) tests/kernels/run
-	+$(Q)BUILD=$(BUILD) tests/run -f
 	$(Q)tests/vm/selftest
 	+$(Q)BUILD=$(BUILD) tests/cross/module
 	+$(Q)BUILD=$(BUILD) tests/cross/events

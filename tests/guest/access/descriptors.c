@@ -2,7 +2,7 @@
 /*
  * A descriptor that is inherited or passed lends no privilege, and neither does
  * one that was opened before privilege came or went.
- * lab: once
+ * lab: each-mode
  */
 #include <poll.h>
 #include <sys/mman.h>

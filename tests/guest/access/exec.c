@@ -2,6 +2,7 @@
 /*
  * A user's PMC leaves a target, or a descendant, at an exec that gains
  * privilege. Root's PMC stays.
+ * lab: amd-and-intel
  */
 #include <sys/prctl.h>
 

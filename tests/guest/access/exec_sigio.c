@@ -3,7 +3,7 @@
  * An owner's exec ends the threads that were its PMC's last targets. No SIGIO
  * comes of that, for the new program has no handler and would die. Nor does it
  * inherit one that was sent before, and blocked.
- * lab: once
+ * lab: each-mode
  */
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * All of a user's owners share one bound on kernel memory.
- * lab: once
+ * lab: each-mode
  */
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 /*
  * Process ids are those of the owner's pid namespace, and a user namespace's
  * capabilities count for nothing.
- * lab: once
+ * lab: each-mode
  */
 #include <sched.h>
 

@@ -2,7 +2,7 @@
 /*
  * The owner's exit, exec or close releases everything, although a child still
  * holds the descriptor.
- * lab: once
+ * lab: each-mode
  */
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Each ordinary user has a limit on owners, and has an owner back at its end.
- * lab: single
+ * lab: amd-6.12-direct
  */
 #include "lib/user.h"
 

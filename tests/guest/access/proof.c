@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A user attaches only where the kernel's ptrace check, with Yama, has passed.
- * lab: once
+ * lab: each-mode
  */
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Without CAP_PERFMON: user mode only, no kernel address, nothing of others.
- * lab: once late-nmi
+ * lab: each-mode late-nmi
  */
 #include <sys/syscall.h>
 

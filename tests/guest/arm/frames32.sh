@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # 32-bit programs are walked by each compiler's frame pointers, under either
 # kernel. Without those, no frame is made up.
-# lab: arm64-6.1-direct arm32-direct
+# lab: arm64-*direct arm32-direct
 # shellcheck source=tests/guest/unwind/lib/folded.sh
 . "$HWPMC_TOP/tests/guest/unwind/lib/folded.sh"
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Kernel stacks lead from the system call's entry to the sampled function.
-# lab: arm64-6.1-direct arm32-*
+# lab: arm64-*direct arm32-*
 # shellcheck source=tests/guest/unwind/lib/folded.sh
 . "$HWPMC_TOP/tests/guest/unwind/lib/folded.sh"
 

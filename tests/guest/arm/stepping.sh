@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # At every instruction of whole arm64 programs, the walker gives the true stack.
-# lab: arm64-6.1-direct
+# lab: arm64-*direct
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
 

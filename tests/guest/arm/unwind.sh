@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # arm64 stacks of known shapes come out exactly, without frame pointers and with
 # signed return addresses, and Debian's programs are whole.
-# lab: slow-arm64
+# lab: arm64-direct
 # shellcheck source=tests/guest/unwind/lib/folded.sh
 . "$HWPMC_TOP/tests/guest/unwind/lib/folded.sh"
 

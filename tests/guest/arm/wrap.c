@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A count and a period can be wider than the 32-bit register.
- * lab: big-little-direct arm32-direct
+ * lab-full: big-little-direct arm32-direct
  */
 #include "lib/arm.h"
 

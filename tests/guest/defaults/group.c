@@ -2,7 +2,7 @@
 /*
  * A group starts whole or not at all, says when, and takes no sample after its
  * stop, from threads that inherited their counters either.
- * lab: once
+ * lab: each-mode
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -133,10 +133,19 @@ static void library(void)
 	CHECK_BETWEEN(members[0].value, MILLION, MILLION + SLACK);
 	CHECK_BETWEEN(members[1].value - members[0].value * 3 / 2, -2, 2);
 
-	/* The module stops them by itself, and a later stop says when. */
-	CHECK_OK(pmc_group_start(members, 2, 100 * MILLISECOND, &start_ns));
-	usleep(600000);
-	CHECK_OK(pmc_group_stop(members, 2, &stop_ns));
+	/*
+	 * The module stops them by itself, and a later stop says when. That is never
+	 * early. A busy host can make it late, but not five times in a row.
+	 */
+	for (int tries = 0; tries < 5; tries++) {
+		CHECK_OK(pmc_group_start(members, 2, 100 * MILLISECOND,
+					 &start_ns));
+		usleep(600000);
+		CHECK_OK(pmc_group_stop(members, 2, &stop_ns));
+		CHECK(stop_ns - start_ns >= 100 * MILLISECOND);
+		if (stop_ns - start_ns <= 500 * MILLISECOND)
+			break;
+	}
 	CHECK_BETWEEN(stop_ns - start_ns, 100 * MILLISECOND, 500 * MILLISECOND);
 }
 
@@ -164,6 +173,7 @@ static void failed_start_in_log(void)
 
 int main(void)
 {
+	lift_throttles();
 	dev_open();
 	pin_to(0);
 	refusals();

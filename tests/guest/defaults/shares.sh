@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # With no rate given, a 30/70 program shows so in each report, whatever its shape,
 # and the weights add up to the count.
-# lab: amd-6.12-* intel-6.12-direct intel-6.1-shared
+# lab-ci: each-mode amd-6.12-shared intel-6.12-direct
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 

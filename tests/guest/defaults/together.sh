@@ -1,8 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # A run's counters cover the same time, however long they take to get ready, and
-# descendants that are left out are reported.
-# lab: once
+# descendants that are left out are reported. The bounds on times need a guest whose
+# clock follows the instructions.
+# lab: icount icount-shared
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 

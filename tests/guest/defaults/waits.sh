@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # An off-CPU profile has the waits that its start and end cut through, and no more
 # of them than lies inside it.
-# lab: single arm64-direct
+# lab: amd-6.12-direct arm64-direct
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 
@@ -42,6 +42,9 @@ crowd stuck 200
 record 500 --ring-size 1M -P sched.switch -t $job
 expect_waits 'a crowd of deadlocked threads' ';stuck;locked_out;' 200
 
+# On a busy host the sleep can overrun, but never by more than the whole run did.
+began_ms=$(date +%s%3N)
 pmcstat -q -P sched.switch --folded folded sleep 0.5
+run_ms=$(($(date +%s%3N) - began_ms))
 expect_no_match folded '^pmcstat|command_hold'
-expect_between 'the sleep, in ms' $(($(folded_sum folded nanosleep) / 1000000)) 490 900
+expect_between 'the sleep, in ms' $(($(folded_sum folded nanosleep) / 1000000)) 490 $run_ms

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The commands that the README and the manual pages show all work, in order.
-# lab: single
+# lab-ci: amd-6.12-direct
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -46,8 +46,11 @@ as() {
 	expect_no_match err ERROR
 }
 
-commands_of "$HWPMC_TOP/README.md" >commands
-expect_match commands '^sudo pmcstat .* -O '
+# One listing is too short to be sure of a sample in any one function, so the
+# recording is of twenty.
+commands_of "$HWPMC_TOP/README.md" |
+	sed 's|ls -R /usr/include/linux|&{,,,,,,,,,,,,,,,,,,,}|' >commands
+expect_match commands '^sudo pmcstat .* -O ls.pmclog ls -R '
 while IFS= read -r command <&3; do
 	as 4002 4242 "${command#sudo }"
 	# It rightly tells a user outside the group to join it.
@@ -56,8 +59,12 @@ done 3<commands
 expect_access '600 4001 4001' home4001/ls.pmclog home4001/ls.html
 expect_access '600 4002 4002' home4002/ls.pmclog
 expect_access '644 4002 4002' home4002/ls.html
-expect_match home4001/ls.html readdir
-expect_match home4002/ls.html readdir
+# Each stack below main() has the C library's first frames, and ls spends much of its
+# time in the kernel, where only root may look.
+expect_match home4001/ls.html __libc_start_main
+expect_match home4002/ls.html __libc_start_main
+expect_match home4001/ls.html do_syscall_64
+expect_no_match home4002/ls.html do_syscall_64
 
 # The image is in a container, so only root's copy can name it.
 mkdir box

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Each reason for which a user cannot open the device.
-# lab: single
+# lab: amd-6.12-direct
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh
 . "$HWPMC_TOP/tests/guest/doctor/lib/doctor.sh"

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Names reach the module as encodings that it grants and that count. */
-/* lab: default nopmu */
+/*
+ * Names reach the module as encodings that it grants and that count.
+ * lab: amd-and-intel nopmu
+ */
 #include <pmc_event.h>
 #include <pmc_linux.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A cgroup as the target covers its tasks and those below, and nothing else.
- * lab: once foreign hybrid-shared debug*
+ * lab: each-mode foreign hybrid-shared debug*
  */
 #include "guest.h"
 #include "reader.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A read is current while the target runs on another CPU without a switch.
- * lab: default foreign
+ * lab: amd-and-intel foreign
  */
 #include <stdatomic.h>
 

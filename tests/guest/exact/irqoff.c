@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Sampling sees code that masks interrupts, and "irqoff" keeps only that.
- * lab: once ppc64-shared
+ * lab: each-mode ppc64-shared
  */
 #include "guest.h"
 #include "reader.h"

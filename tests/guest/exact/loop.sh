@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # A loop of exactly 100 million user instructions counts within 0.01%.
-# lab: default k8 zen4 late-nmi foreign p5-direct
-# lab: hybrid hybrid-shared nehalem
+# lab: amd-and-intel k8 zen4 late-nmi foreign p5-direct
+# lab: hybrid hybrid-shared nehalem native
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

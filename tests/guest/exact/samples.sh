@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # 100 million instructions at a period of 100,000 give 1,000 samples.
-# lab: default k8 zen4 late-nmi foreign
+# lab: amd-and-intel k8 zen4 late-nmi foreign
 # lab: hybrid hybrid-shared nehalem
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"

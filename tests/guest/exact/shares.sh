@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Functions that take 75% and 25% show so within 2 points, under their callers.
-# lab: default k8 zen4 late-nmi foreign
+# lab: amd-and-intel k8 zen4 late-nmi foreign
 # lab: hybrid hybrid-shared nehalem
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A thread as the target excludes its siblings and the threads that it makes.
- * lab: once foreign
+ * lab: each-mode foreign native
  */
 #include <pthread.h>
 

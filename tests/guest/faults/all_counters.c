@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * As many events as there are free counters all count; one more is refused.
- * lab: default k8 zen4
+ * lab: amd-and-intel k8 zen4
  */
 #include "device.h"
 #include "guest.h"

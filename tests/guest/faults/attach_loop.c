@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Attach to self, start, detach and release, with threads spinning.
- * lab: slow
+ * lab-ci: each-mode
  */
 #include <pthread.h>
 #include <time.h>

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Before, during and after us, perf is right or refused; the watchdog ticks on.
+# lab: amd-and-intel
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

@@ -2,6 +2,7 @@
 /*
  * With rdpmc=2 the kernel zeroes the counters that perf has used, at the next
  * change of address space. That must not take anything from our counts.
+ * lab: amd-and-intel
  */
 #include "device.h"
 #include "guest.h"

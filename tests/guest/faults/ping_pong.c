@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Overflows that race with context switches never stop the sampling.
- * lab: default k8 zen4 late-nmi
+ * lab: amd-and-intel k8 zen4 late-nmi
  */
 #include "guest.h"
 #include "reader.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A sampler that is stopped takes no sample after its count has ended.
- * lab: shared
+ * lab: amd-and-intel-shared
  */
 #include "guest.h"
 #include "reader.h"

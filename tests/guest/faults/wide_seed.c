@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A count seeded just below the register's width ends at seed + events. */
+/*
+ * A count seeded just below the register's width ends at seed + events.
+ * lab: amd-and-intel
+ */
 #include "device.h"
 #include "guest.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Every ioctl checks its argument's size and address, from 32-bit callers too.
- * lab: once
+ * lab: each-mode
  */
 #include <stddef.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Unknown flags, reserved fields, and requests that make no sense are refused.
- * lab: once
+ * lab: each-mode
  */
 #include <sys/mman.h>
 

@@ -2,7 +2,7 @@
 /*
  * What needs kprobes or tracepoints is refused by name on a kernel without
  * them, and all else works. tests/kernels/run brings the kernel that has neither.
- * lab: once p5-direct
+ * lab: each-mode p5-direct
  */
 #include "device.h"
 #include "guest.h"

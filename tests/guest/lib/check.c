@@ -13,19 +13,13 @@ void check_fail(const char *file, int line, const char *format, ...)
 	va_list args;
 
 	fflush(stdout);
-	fprintf(stderr, "%s:%d: ", file, line);
+	fprintf(stderr, "FAILED: %s:%d: ", file, line);
 	errno = error;
 	va_start(args, format);
 	vfprintf(stderr, format, args);
 	va_end(args);
 	fputc('\n', stderr);
 	_exit(1);
-}
-
-void check_skip(const char *reason)
-{
-	puts(reason);
-	exit(77);
 }
 
 bool check_expect_direct(void)

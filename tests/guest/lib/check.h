@@ -14,7 +14,6 @@
 
 _Noreturn void check_fail(const char *file, int line, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-_Noreturn void check_skip(const char *reason);
 
 /* Whether this guest is meant to get direct mode. */
 bool check_expect_direct(void);

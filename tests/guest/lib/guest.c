@@ -148,13 +148,25 @@ const char *read_text(const char *path)
 	return text;
 }
 
-/* Goes on in a child. The parent undoes a change, and exits as the child did. */
+/* Whether the test runs on the user's own machine, under `make test-native`. */
+static bool is_native(void)
+{
+	return !strcmp(getenv("LAB_MACHINE") ?: "", "native");
+}
+
+/*
+ * Returns only in a new child, where the test goes on. The parent waits for it,
+ * writes the text to the path, or runs it as a command if there is no path, and exits
+ * as the child did.
+ */
 static void undo_at_end(const char *path, const char *text)
 {
-	pid_t pid = fork();
 	int status;
+	pid_t pid;
 
-	CHECK_OK(pid);
+	if (is_native())
+		FAIL("a native test may not change the system");
+	CHECK_OK(pid = fork());
 	if (!pid)
 		return;
 	CHECK_OK(waitpid(pid, &status, 0));
@@ -198,6 +210,8 @@ void lift_kernel_throttle(void)
 
 void lift_throttles(void)
 {
+	if (is_native())
+		return;
 	change_setting("/proc/sys/kernel/perf_event_max_sample_rate",
 		       "10000000");
 	change_setting("/proc/sys/kernel/perf_cpu_time_max_percent", "0");

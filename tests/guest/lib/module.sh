@@ -29,7 +29,7 @@ perf_instructions() {
 
 # perf_count COMMAND...: the same by perf, or its word for having no count.
 perf_count() {
-	case $LAB_MACHINE in big-little | hybrid) set -- --no-scale "$@" ;; esac
+	case $LAB_MACHINE in big-little | hybrid | native) set -- --no-scale "$@" ;; esac
 	perf stat -x , -o perf.csv -e "$(perf_instructions)" "$@"
 	awk -F , '$3 ~ /inst/ { if ($1 ~ /^[0-9]/) sum += $1; else word = $1 }
 		END { if (sum == "") print word; else printf "%.0f\n", sum }' perf.csv

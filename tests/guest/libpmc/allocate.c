@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* pmc_allocate and pmc_release, in both forms and with each refusal. */
+/*
+ * pmc_allocate and pmc_release, in both forms and with each refusal.
+ * lab: amd-and-intel
+ */
 #include "lib/helpers.h"
 
 #define ANY PMC_CPU_ANY

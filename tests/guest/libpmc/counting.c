@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Starting, stopping, reading and writing, with each kind of target.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

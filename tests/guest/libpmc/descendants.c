@@ -2,7 +2,7 @@
 /*
  * PMC_F_DESCENDANTS over a tree that exists already and one that grows, as
  * PMC_F_LOG_PROCEXIT and PMC_F_LOG_PROCCSW report it through pmclog_read.
- * lab: once debug*
+ * lab: each-mode debug* native
  */
 #include "lib/helpers.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * The calls that name and describe things, on this machine's own events.
- * lab: once
+ * lab: each-mode
  */
 #include <pmc_event.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A filter sees the records and their images, on a thread that is not counted.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A child is a fresh owner, and calls from many threads and forks all return.
- * lab: once
+ * lab: each-mode native
  */
 #include "lib/helpers.h"
 

@@ -2,7 +2,7 @@
 /*
  * Kernel samples: their names come first and agree with /proc/kallsyms, and
  * the flags decide who sees the user stack under them.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * What libpmc says when memory, threads or a feature run out.
- * lab: once
+ * lab: each-mode
  */
 #include <sys/resource.h>
 

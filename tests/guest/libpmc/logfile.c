@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * The life of a log in a file, and a process that samples itself into it.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

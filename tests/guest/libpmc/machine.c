@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * The calls that describe the machine and administer its rows.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

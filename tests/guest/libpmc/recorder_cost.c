@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * What the recorder spends on a sample, as another owner counts it.
- * lab: single
+ * lab: amd-6.12-direct
  */
 #include "lib/helpers.h"
 

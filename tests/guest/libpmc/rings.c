@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * The ring reader: order across CPUs, snapshots, wakeups and losses.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Logs into pipes and sockets that the owner itself reads, and writes that fail.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

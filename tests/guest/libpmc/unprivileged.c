@@ -2,7 +2,7 @@
 /*
  * What a user is told without the module, the device or privilege, and the
  * proof that pmc_attach hands over for them.
- * lab: once
+ * lab: each-mode
  */
 #include "lib/helpers.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Shared mode reports a counter that the kernel takes away, or cannot give.
- * lab: shared
+ * lab: amd-and-intel-shared
  */
 #include "device.h"
 #include "guest.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A CPU that goes offline and comes back loses no count.
- * lab: default zen4 big-little-*
+ * lab: amd-and-intel zen4 big-little-*
  */
 #include "lib/across.h"
 

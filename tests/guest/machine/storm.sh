@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Owners are killed amid forks, execs and hotplug, in a kernel that poisons freed
 # memory. Afterwards every counter is free and exact, and the module unloads.
-# lab: slow-four-cpus*
+# lab: four-cpus four-cpus-shared
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Suspending to memory, which clears the registers, loses no count.
- * lab: once amd-6.1-shared intel-6.12-direct
+ * lab: each-mode amd-6.12-shared intel-6.12-direct amd-6.1-shared
  */
 #include "lib/across.h"
 

@@ -19,10 +19,11 @@ for n in $(seq 10 29); do
 	truncate -s 1M "builds/$n"
 done
 
-# in_box LINE: samples the machine while a container, soon gone, runs the line.
+# in_box LINE: samples the machine while a short-lived container runs the line. It
+# stays on one CPU, so that a program that runs longer than a period is sampled.
 in_box() {
 	expect_status 0 pmcstat -n 5000011 -S instructions,usr -O log \
-		unshare --mount sh -c "mount -t tmpfs none box && cp builds/* box &&
+		taskset 1 unshare --mount sh -c "mount -t tmpfs none box && cp builds/* box &&
 		cd box && $1"
 }
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Names from /tmp/perf-PID.map are kept in the log, if the process wrote it.
-# lab: slow
+# lab-ci: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The kernel's and its modules' names are in the log, and agree with kallsyms.
-# lab: once
+# lab: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # dlopen, an address used again after dlclose, and the vDSO.
-# lab: once
+# lab: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

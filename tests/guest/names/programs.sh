@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Programs from each linker and language, and those that live a millisecond.
-# lab: slow
+# lab-ci: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

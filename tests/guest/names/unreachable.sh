@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Programs in containers and in memory, and those deleted or replaced.
-# lab: single
+# lab: amd-6.12-direct
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

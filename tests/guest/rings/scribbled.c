@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Whatever the owner writes to its rings, the module keeps its own books.
- * lab: once
+ * lab: each-mode
  */
 #include <poll.h>
 

@@ -2,7 +2,7 @@
 /*
  * With a ring of one page, samples delivered + lost = overflows, no stack is
  * torn, and the records that explain samples still find room.
- * lab: default k8 zen4 late-nmi arm* big-little-* k7-* p6-*
+ * lab: amd-and-intel k8 zen4 late-nmi arm* big-little-* k7-* p6-*
  * lab: hybrid hybrid-shared nehalem
  */
 #include <poll.h>

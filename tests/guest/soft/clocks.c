@@ -2,7 +2,7 @@
 /*
  * The CLOCK events tick at their rates: on a CPU all the time, and in a process
  * while it runs.
- * lab: icount icount-shared icount-nopmu icount-arm64
+ * lab: icount icount-shared nopmu icount-arm64
  */
 #include <time.h>
 

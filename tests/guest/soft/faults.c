@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * PAGE_FAULT, against known faults and getrusage.
- * lab: once nopmu arm64-direct
+ * lab: each-mode nopmu arm64-direct
  */
 #include <setjmp.h>
 #include <signal.h>

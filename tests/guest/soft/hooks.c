@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * A tracepoint or kprobe is attached only while a PMC needs it.
- * lab: once
+ * lab: each-mode
  */
 #include "device.h"
 #include "guest.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * INTR, against the interrupts that the test module raises and /proc/interrupts.
- * lab: once arm64-direct
+ * lab: each-mode arm64-direct
  */
 #include <ctype.h>
 

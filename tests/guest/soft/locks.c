@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * LOCK.FAILED comes once each time that the test module finds its mutex taken.
- * lab: once arm64-direct
+ * lab: each-mode arm64-direct
  */
 #include "lib/ways.h"
 

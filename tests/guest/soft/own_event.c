@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * Another module defines an event, fires it, and takes it away while in use.
- * lab: once arm64-direct
+ * lab: each-mode arm64-direct
  */
 #include "lib/ways.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * SCHED.SWITCH counts as getrusage does, and shows where and how long we slept.
- * lab: once nopmu arm64-direct
+ * lab: each-mode nopmu arm64-direct
  */
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -14,12 +14,12 @@
 
 static long long by_rusage, elapsed_ns, asleep_ns;
 
-static long long nr_switches(void)
+static long long nr_switches(bool only_voluntary)
 {
 	struct rusage usage;
 
 	CHECK_OK(getrusage(RUSAGE_SELF, &usage));
-	return usage.ru_nvcsw + usage.ru_nivcsw;
+	return usage.ru_nvcsw + (only_voluntary ? 0 : usage.ru_nivcsw);
 }
 
 /* The C library has no frame pointers, so the call is made from here. */
@@ -48,12 +48,17 @@ BOUNDED(napper) static void nap(void)
 
 BOUNDED(caller) static void take_naps(void)
 {
-	by_rusage = -nr_switches();
+	by_rusage = -nr_switches(false);
 	elapsed_ns = -clock_ns(CLOCK_MONOTONIC);
-	for (int i = 0; i < NR_NAPS; i++)
+	/* A busy host can hold the CPU up until a nap is over before it begins. */
+	for (int nr_slept = 0; nr_slept < NR_NAPS;) {
+		long long before = nr_switches(true);
+
 		nap();
+		nr_slept += nr_switches(true) > before;
+	}
 	elapsed_ns += clock_ns(CLOCK_MONOTONIC);
-	by_rusage += nr_switches();
+	by_rusage += nr_switches(false);
 }
 
 static bool is_nap(const struct hwpmc_record_sample *sample)
@@ -106,7 +111,7 @@ int main(void)
 	ways = measure_ways(HWPMC_SOFT_SCHED_SWITCH, take_naps, is_nap);
 	CHECK_BETWEEN(ways.process, by_rusage, by_rusage + 2);
 	CHECK(ways.cpu >= 2 * ways.marked);
-	/* A busy host can hold us up until a nap is over before it begins. */
+	/* A page fault that waits for a file is a voluntary switch too. */
 	CHECK_BETWEEN(ways.marked, NR_NAPS - 2, NR_NAPS);
 	/* Both samplers have added to it. */
 	CHECK_BETWEEN(asleep_ns / 2, ways.marked * NAP_NS * 9 / 10, elapsed_ns);

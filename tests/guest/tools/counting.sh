@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # pmcstat's rows, in each format, and the options that shape them.
-# lab: once
+# lab: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -55,8 +55,9 @@ expect_equal 'the files after a late failure' "$(cat old.log old.txt | xargs)" \
 	'precious precious'
 
 exec 3<old.log
-expect_status 0 pmcstat -s instructions -o old.txt -S cycles -O old.log \
-	-G old.graph -g -l 0.3
+# An idle machine may give no sample, so dd keeps both the kernel and user mode busy.
+expect_status 0 pmcstat -s instructions -o old.txt -n 500009 -S cycles -O old.log \
+	-G old.graph -g dd if=/dev/zero of=/dev/null bs=1 count=50000 status=none
 expect_access 600 old.log old.graph cycles/*
 expect_access 644 old.txt
 expect_equal 'the old log, for its reader' "$(cat <&3)" precious

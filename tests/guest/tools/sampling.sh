@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Samples reach logs, the text dump and every report of a live run.
-# lab: once
+# lab: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # -t, --tid and --cgroup measure what they name, and nothing else.
-# lab: once
+# lab: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # FreeBSD's usual command lines run as they are typed.
-# lab: slow
+# lab-ci: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"
@@ -26,15 +26,12 @@ pmcstat -R FILE >dump
 expect_match dump '^allocate .* "ic-misses" '
 expect_match dump "^attach .* $PID "
 
-# Intel's table gives instructions a period 30 times the default.
-rounds=3
-[ "$LAB_MACHINE" != intel ] || rounds=90
 
 # sample_until_interrupted COMMAND...
 sample_until_interrupted() {
 	background "$@"
 	wait_until is_waiting $job
-	"$busy" $rounds
+	"$busy" 50
 	kill -INT $job
 	wait $job
 }

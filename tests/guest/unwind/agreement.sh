@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # libdwfl finds the same frames as the recorder, and as the module by itself.
-# lab: slow
+# lab-ci: each-mode
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 # shellcheck source=tests/guest/unwind/lib/programs.sh

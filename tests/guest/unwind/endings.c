@@ -2,7 +2,7 @@
 /*
  * However a stack ends, the module gives exactly the frames before that, by
  * frame pointers and by tables.
- * lab: once
+ * lab: each-mode
  */
 #include <elf.h>
 #include <sys/mman.h>

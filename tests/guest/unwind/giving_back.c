@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Image slots are reused but their numbers are not; tables are shared and freed. */
-/* lab: single */
+/*
+ * Image slots are reused but their numbers are not; tables are shared and freed.
+ * lab: amd-6.12-direct
+ */
 #include <elf.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Stacks of Debian's own programs are whole, from an empty cache on, and the log
 # is small. tests/bench/unwind takes more samples, and runs perf beside it.
-# lab: slow
+# lab-ci: each-mode
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 # shellcheck source=tests/guest/unwind/lib/programs.sh

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A program without frame pointers samples itself, as an ordinary user. */
-/* lab: once */
+/*
+ * A program without frame pointers samples itself, as an ordinary user.
+ * lab: each-mode
+ */
 #include <execinfo.h>
 
 #include <libpmcstat.h>

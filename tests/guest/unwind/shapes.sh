@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Stacks of known shapes come out exactly, and those that cannot be are marked.
-# lab: slow
+# lab-ci: each-mode
 # shellcheck source=tests/guest/unwind/lib/folded.sh
 . "$HWPMC_TOP/tests/guest/unwind/lib/folded.sh"
 

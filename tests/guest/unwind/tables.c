@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The module refuses corrupt tables, and comes to no harm from wrong ones. */
-/* lab: once debug* */
+/*
+ * The module refuses corrupt tables, and comes to no harm from wrong ones.
+ * lab: each-mode debug*
+ */
 #include <elf.h>
 #include <hwpmc/walker_x86_64.h>
 #include <stddef.h>

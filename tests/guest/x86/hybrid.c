@@ -231,7 +231,7 @@ int main(void)
 	CHECK_OK(pmc_init());
 	short_count_fails();
 	if (!pmc_pmu_enabled())
-		check_skip("the rest needs the event tables");
+		FAIL("libpmc was built without the event tables");
 	names();
 	return 0;
 }

@@ -2,7 +2,7 @@
 /*
  * Counters that CPUs share, with the kernel's driver and without. Each pair of
  * CPUs is a package on Nehalem, and has an L3 on Zen; all share Zen's fabric.
- * lab: amd-6.12-direct amd-6.1-shared late-nmi zen4 zen4-no-driver
+ * lab: amd-6.12-direct amd-6.*-shared late-nmi zen4 zen4-no-driver
  * lab: nehalem two-packages
  */
 #include <linux/perf_event.h>

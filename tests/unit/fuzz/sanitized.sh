@@ -4,7 +4,8 @@
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
 
-make -s -C "$HWPMC_TOP" BUILD="$BUILD" sanitized
+# The fuzzers' test, which may run beside this one, builds in the same folder.
+flock "$HWPMC_BUILD" make -s -j "$(nproc)" -C "$HWPMC_TOP" BUILD="$BUILD" sanitized
 
 # libelf loses a section's buffer for some damaged section headers. A
 # file that we left open would still show, under elf_begin.

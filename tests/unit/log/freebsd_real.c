@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Reads logs that FreeBSD wrote. They are other people's, so they are not in
- * this tree.
+ * Logs that FreeBSD wrote parse to their known totals. They are not ours to include,
+ * so they are read from the folder that HWPMC_RECORDINGS names.
  */
 #include "lib/logs.h"
 
@@ -91,12 +91,16 @@ int main(void)
 		cmocka_unit_test(version_10),
 		cmocka_unit_test(version_3),
 	};
-	int top = open(getenv("HWPMC_TOP") ?: ".", O_RDONLY);
+	const char *recordings = getenv("HWPMC_RECORDINGS");
 
-	folder = openat(top, "../shared/freebsd-logs", O_RDONLY);
-	if (folder < 0) {
-		puts("there are no FreeBSD logs in ../shared/freebsd-logs");
+	if (!recordings || !*recordings) {
+		puts("HWPMC_RECORDINGS names no folder of recordings");
 		return 77;
+	}
+	folder = openat(open(recordings, O_RDONLY), "freebsd-logs", O_RDONLY);
+	if (folder < 0) {
+		printf("FAILED: there is no %s/freebsd-logs\n", recordings);
+		return 1;
 	}
 	return !!cmocka_run_group_tests(tests, NULL, NULL);
 }

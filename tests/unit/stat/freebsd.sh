@@ -5,8 +5,9 @@
 # shellcheck source=tests/unit/stat/lib/logs.sh
 . "$HWPMC_TOP/tests/unit/stat/lib/logs.sh"
 
-logs=$HWPMC_TOP/../shared/freebsd-logs
-[ -d "$logs" ] || skip "FreeBSD's logs are not in $logs"
+[ "${HWPMC_RECORDINGS-}" ] || skip 'HWPMC_RECORDINGS names no folder of recordings'
+logs=$HWPMC_RECORDINGS/freebsd-logs
+[ -d "$logs" ] || fail "there is no $logs"
 
 totals() {
 	sed -n 's/^@ .* \[\([0-9]*\) samples\]$/\1/p' "$1" | xargs

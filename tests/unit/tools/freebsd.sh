@@ -5,8 +5,9 @@
 # shellcheck source=tests/unit/tools/lib/tools.sh
 . "$HWPMC_TOP/tests/unit/tools/lib/tools.sh"
 
-logs=$HWPMC_TOP/../shared/freebsd-logs
-[ -d "$logs" ] || skip "FreeBSD's logs are not in $logs"
+[ "${HWPMC_RECORDINGS-}" ] || skip 'HWPMC_RECORDINGS names no folder of recordings'
+logs=$HWPMC_RECORDINGS/freebsd-logs
+[ -d "$logs" ] || fail "there is no $logs"
 v10=$logs/v10-forwarding.pmclog v3=$logs/v3-forwarding.pmclog
 
 tags() {

@@ -16,8 +16,9 @@ jobs_started=''
 # shellcheck disable=SC2016 # expanded at the exit
 at_exit 'kill -KILL $jobs_started 2>/dev/null || :'
 
-# change_setting FILE VALUE: until the end.
+# change_setting FILE VALUE: the old value comes back when the test ends.
 change_setting() {
+	[ "$LAB_MACHINE" != native ] || fail 'a native test may not change the system'
 	at_exit "echo $(cat "$1") >$1"
 	echo "$2" >"$1"
 }

@@ -24,10 +24,13 @@ samples() {
 		$0 ~ ENVIRON["PATTERN"] { sum += n } END { print sum + 0 }' folded
 }
 
+# expect_some REGEX [LEAST]: at least so many stacks match, or else three.
 expect_some() {
-	[ "$(samples "$1")" -ge "${2:-3}" ] ||
-		fail "too few stacks match '$1':
+	matching=$(samples "$1")
+	[ "$matching" -ge "${2:-3}" ] ||
+		fail "only $matching stacks match '$1':
 $(cut -c -300 folded | head -n 30)"
+	echo "$matching stacks match '$1'"
 }
 
 # expect_only WHICH REGEX...: each REGEX occurs, and they cover WHICH stacks.
