@@ -82,8 +82,8 @@ test-full:
 	$(Q)tests/vm/selftest
 	+$(Q)BUILD=$(BUILD) tests/cross/module
 	+$(Q)BUILD=$(BUILD) tests/cross/events
-	+$(Q)BUILD=$(BUILD) tests/endure
-	+$(Q)BUILD=$(BUILD) tests/breaks
+	+$(Q)BUILD=$(BUILD) tests/soak
+	+$(Q)BUILD=$(BUILD) tests/mutation
 	+$(Q)BUILD=$(BUILD) tests/fuzz/parsers/run
 	$(Q)tests/install/run
 

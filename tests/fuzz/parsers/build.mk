@@ -4,9 +4,8 @@
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/parsers/*.c))
 SANITIZED_TESTS := $(addprefix $(BUILD)/tests/unit/,log/damage log/freebsd \
-	log/round_trip unwind/crafted unwind/damage unwind/walker)
+	log/round_trip log/sections unwind/crafted unwind/damage unwind/walker)
 
-$(BUILD)/tests/fuzz/parsers/jit: TEST_LIBS += -Wl,--wrap=pmc_log_write
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(STATIC_LIBS)
 	$(call link_test,-fsanitize=fuzzer $(STATIC_LIBS) $(LIBPMCSTAT_LIBS) \
 		$(LIBPMC_LIBS))

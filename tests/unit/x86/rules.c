@@ -6,7 +6,7 @@
  */
 #include "tests/unit/events/lib/events.h"
 
-#include "event/event.h"
+#include "event/sources/sources.h"
 #include "kmod/pmu/x86/intel_rules.h"
 
 struct audit {
@@ -16,7 +16,7 @@ struct audit {
 	unsigned int nr_events, nr_wrong;
 };
 
-static int visit(struct pmc_walk *walk, const struct pmc_event_def *def)
+static int visit(struct pmc_event_walk *walk, const struct pmc_event_def *def)
 {
 	const struct pmc_variant *listed = &def->variants[0];
 	struct audit *audit = walk->context;
@@ -42,7 +42,7 @@ static int visit(struct pmc_walk *walk, const struct pmc_event_def *def)
 static void run_audit(struct audit *audit)
 {
 	struct pmc_cpu cpu, core;
-	struct pmc_walk walk = { &core, NULL, visit, audit };
+	struct pmc_event_walk walk = { &core, NULL, visit, audit };
 	char cpuid[32];
 
 	snprintf(cpuid, sizeof(cpuid), "GenuineIntel-6-%X-0", audit->model);
