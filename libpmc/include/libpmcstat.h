@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Turns the records of a log into a profile, and writes it in several formats.
+ * libpmcstat turns the records of a log into a profile, answers queries about
+ * it, and writes it in several formats. libpmcstat(3) is the manual.
  *
- * Functions that return int give 0, or -1 with errno. Nothing here prints or
- * exits. A profile is for one thread at a time. Structs that the library hands
- * out may grow at the end, and so may those that start with their size.
+ * Functions that return int give 0, or -1 with errno set. Nothing here prints
+ * or exits. Only one thread at a time may use a profile and its results. Later
+ * releases may add members at the end of the structs that the library hands
+ * out, and of those that start with their size.
  *
  * Every name and path is untrusted text: show it through pmcstat_safe_text().
  */
@@ -22,42 +24,56 @@
 extern "C" {
 #endif
 
-/* One PMC. It lasts as long as the profile. */
+/* An event describes one PMC of the log. It lasts as long as the profile. */
 struct pmcstat_event {
 	const char *name; /* spec, up to the first comma or blank */
 	const char *spec; /* as typed */
 	uint32_t index; /* in order of allocation, from 0 */
 	/*
-	 * The index of the first PMC that has this spec and, like this one,
-	 * samples or counts. -S makes one PMC for each CPU.
+	 * A group is the sampling PMCs, or the counting PMCs, that have one
+	 * spec: pmcstat -S makes one for each CPU. This is the index of its
+	 * first PMC.
 	 */
 	uint32_t group;
 	uint32_t pmcid;
 	uint32_t flags; /* PMCSTAT_EVENT_* */
-	uint64_t rate; /* period, or frequency */
-	uint64_t samples; /* since the last reset, like weight */
-	uint64_t weight; /* the events, or nanoseconds, that they stand for */
-	/* In the whole log so far: */
-	uint64_t skipped; /* periods, whose events are in later weights */
-	uint64_t
-		stopped_ns; /* by the kernel, at most; those events are missing */
+	uint64_t rate; /* the period, or the frequency */
+	uint64_t samples; /* since the last reset */
+	uint64_t weight; /* the events or nanoseconds that they stand for */
+	/*
+	 * The periods that throttling skipped in the whole log so far. Their
+	 * events are in the weights of later samples.
+	 */
+	uint64_t skipped;
+	/*
+	 * An upper bound on the time for which the kernel stopped the PMC in the
+	 * whole log so far. The events of that time are missing.
+	 */
+	uint64_t stopped_ns;
 };
 
 #define PMCSTAT_EVENT_SAMPLING (1U << 0)
-#define PMCSTAT_EVENT_FREQUENCY \
-	(1U << 1) /* weights vary: take shares by them */
-#define PMCSTAT_EVENT_OFF_CPU (1U << 2) /* the same, and they are in ns */
-/* Two samples of the group have had different weights. It is never cleared. */
+/* The PMC samples at a frequency, so its weights vary. */
+#define PMCSTAT_EVENT_FREQUENCY (1U << 1)
+/* The samples are of waits, and their weights are nanoseconds. */
+#define PMCSTAT_EVENT_OFF_CPU (1U << 2)
+/*
+ * Two samples of the group have had different weights. Only the reset of a
+ * result clears this.
+ */
 #define PMCSTAT_EVENT_UNEVEN (1U << 3)
 
-/* Whether the event's shares must be taken by weight. */
+/* Whether shares of the event must be computed from weights, not samples. */
 static inline bool pmcstat_event_is_weighted(const struct pmcstat_event *event)
 {
 	return event->flags & (PMCSTAT_EVENT_FREQUENCY | PMCSTAT_EVENT_OFF_CPU |
 			       PMCSTAT_EVENT_UNEVEN);
 }
 
-/* A process, from fork or exec to exec or exit. It lasts until a reset. */
+/*
+ * A process runs one program: it starts at a fork or an exec, and ends at the
+ * next exec or at exit. The struct lasts until the profile is reset.
+ */
 struct pmcstat_process {
 	const char *name;
 	int32_t pid;
@@ -67,18 +83,18 @@ struct pmcstat_process {
 
 /* Images, functions and their strings last as long as the profile. */
 struct pmcstat_image {
-	const char
-		*path; /* as logged, or "[kernel]", "[jit]", "[unknown]"... */
-	const char *name; /* its last component */
+	/* The path in the log, or "[kernel]", "[jit]", "[unknown]" or the like. */
+	const char *path;
+	const char *name; /* the last component of path */
 	const char *file; /* where it was found and can be read, or NULL */
 	uint32_t flags; /* PMCSTAT_IMAGE_* */
 };
 
 #define PMCSTAT_IMAGE_KERNEL (1U << 0) /* the kernel, or one of its modules */
-#define PMCSTAT_IMAGE_UNMAPPED \
-	(1U << 1) /* stands for addresses in no mapping */
+/* The image stands for all addresses that are in no mapping. */
+#define PMCSTAT_IMAGE_UNMAPPED (1U << 1)
 
-/* One object for each function of an image, so pointers can be compared. */
+/* Each function of an image has one object, so pointers can be compared. */
 struct pmcstat_function {
 	const char *name; /* demangled; its address as text unless NAMED */
 	const char *symbol; /* as the linker knows it */
@@ -89,17 +105,22 @@ struct pmcstat_function {
 	uint32_t flags; /* PMCSTAT_FUNCTION_* */
 };
 
-#define PMCSTAT_FUNCTION_NAMED	 (1U << 0)
-#define PMCSTAT_FUNCTION_INLINED (1U << 1) /* into the next frame's */
+#define PMCSTAT_FUNCTION_NAMED (1U << 0)
+/* The function was inlined into that of the next frame. */
+#define PMCSTAT_FUNCTION_INLINED (1U << 1)
 
 struct pmcstat_frame {
 	const struct pmcstat_function *function; /* never NULL */
 	uint64_t address; /* at link time; at run time if there is no file */
 	const char *file; /* NULL if unknown or not asked for */
 	uint32_t line;
+	uint32_t kind; /* enum hwpmc_frame_kind */
 };
 
-/* A distinct stack, or one sample. It is valid during the callback. */
+/*
+ * A distinct stack with its counts, or a single sample. It is valid only during
+ * the callback.
+ */
 struct pmcstat_stack {
 	const struct pmcstat_event *event;
 	const struct pmcstat_process *process;
@@ -109,22 +130,23 @@ struct pmcstat_stack {
 	uint32_t flags; /* HWPMC_SAMPLE_* */
 	uint32_t nr_frames; /* at least 1 */
 	const struct pmcstat_frame *const *frames; /* the leaf first */
-	/* For one sample only, else zero: */
-	const uint64_t *pcs; /* each frame's run-time address */
+	/* pcs, time_ns, tid and cpu are zero except in a single sample. */
+	/* Each frame's run-time address; NULL in a stored sample. */
+	const uint64_t *pcs;
 	uint64_t time_ns;
 	int32_t tid;
 	uint32_t cpu;
-	/* The sum of the squares of the weights: the variance of weight. */
+	/* The sum of the squared weights, which estimates weight's variance. */
 	double weight_squares;
 };
 
-/* A result other than 0 ends the walk, and the walking call returns it. */
+/* A value other than 0 ends the walk, and the walking function returns it. */
 typedef int pmcstat_stack_fn(void *context, const struct pmcstat_stack *stack);
 
 #define PMCSTAT_F_LINES	    (1U << 0) /* frames have file and line */
 #define PMCSTAT_F_INLINE    (1U << 1) /* inlined functions are frames */
 #define PMCSTAT_F_ADDRESSES (1U << 2) /* -A: leaves are kept apart by address */
-#define PMCSTAT_F_OFFSETS   (1U << 3) /* -I: so too, as symbol+0xoffset */
+#define PMCSTAT_F_OFFSETS   (1U << 3) /* -I: likewise, as symbol+0xoffset */
 #define PMCSTAT_F_WIDE_GMON (1U << 4) /* -e: 64-bit buckets */
 #define PMCSTAT_F_WEIGHTS   (1U << 5) /* writers count weights, not samples */
 #define PMCSTAT_F_TID	    (1U << 6) /* keep only the samples of tid */
@@ -132,23 +154,33 @@ typedef int pmcstat_stack_fn(void *context, const struct pmcstat_stack *stack);
 #define PMCSTAT_F_AS_ASKED (1U << 7)
 /* Keep only depth frames of each sample, which is all that a call graph uses. */
 #define PMCSTAT_F_SHALLOW (1U << 8)
+/* Store every sample, so that queries can select by time, thread and CPU. */
+#define PMCSTAT_F_STORE (1U << 9)
 
 /* Zero is the default for every field. The profile copies what it needs. */
 struct pmcstat_options {
 	size_t size;
 	uint32_t flags; /* PMCSTAT_F_* */
-	uint32_t depth; /* -z: frames in callgraph and gmon output; 16 */
+	/* -z: frames in callgraph and gmon output; default 16 */
+	uint32_t depth;
 	const char *root; /* -r: prefix for the paths of images */
 	const uint32_t *cpus; /* -c: keep only the samples of these CPUs */
 	uint32_t nr_cpus;
-	int32_t tid; /* -i */
-	/* Gets each sample that is kept, in the log's order, under flags. */
+	int32_t tid; /* -i: the thread for PMCSTAT_F_TID */
+	/*
+	 * Called for each sample that is kept, in the log's order. flags says
+	 * what its frames hold.
+	 */
 	pmcstat_stack_fn *sample;
-	/* Told before each image's symbols or lines are read, which takes time. */
+	/* Called before an image's symbols or lines are read, which is slow. */
 	void (*progress)(void *context, const char *path);
 	void *context;
-	uint64_t from_ns; /* keep only samples in [from, to) after the log's */
-	uint64_t to_ns; /* first record; 0: to the end */
+	/*
+	 * Keep only the samples in [from_ns, to_ns), counted from the log's first
+	 * record. If to_ns is 0, the range has no end.
+	 */
+	uint64_t from_ns;
+	uint64_t to_ns;
 };
 
 struct pmcstat_profile;
@@ -157,37 +189,86 @@ struct pmcstat_profile *
 pmcstat_profile_open(const struct pmcstat_options *options);
 void pmcstat_profile_close(struct pmcstat_profile *profile);
 
-/* Why the latest call on this profile failed: one line, safe to print. */
+/* Returns one line, safe to print, on why the latest call failed. */
 const char *pmcstat_profile_error(const struct pmcstat_profile *profile);
 
 /*
- * Give it every record from pmclog_next(). Samples are counted at the next SYNC
- * record or flush, when their mappings are known. Flush at the end of the log.
+ * Add every record that pmclog_next() returns. Samples are counted at the next
+ * SYNC record or flush, when their mappings are known. Flush at the end of the
+ * log.
  */
 int pmcstat_profile_add(struct pmcstat_profile *profile,
 			const struct hwpmc_record *record);
 int pmcstat_profile_flush(struct pmcstat_profile *profile);
 
-/* Forgets the stacks counted so far. Statistics and limits carry on. */
+/*
+ * Discards the stacks, processes and stored samples. The statistics and limits
+ * are kept, except those of a result.
+ */
 void pmcstat_profile_reset(struct pmcstat_profile *profile);
 
-/* NULL past the last. */
+/* These return NULL for an index after the last. */
 const struct pmcstat_event *
 pmcstat_profile_event(const struct pmcstat_profile *profile, size_t index);
 const struct pmcstat_process *
 pmcstat_profile_process(const struct pmcstat_profile *profile, size_t index);
 
 /*
- * Visits the stacks, at full depth, in order of first appearance. They differ
- * by event, process, thread name, flags or addresses, so several may name the
- * same functions. flags: PMCSTAT_F_LINES, _INLINE and _AS_ASKED.
+ * Visits the distinct stacks, at full depth, in order of first appearance.
+ * Stacks differ by event, process, thread name, flags or addresses, so several
+ * may name the same functions. flags may hold PMCSTAT_F_LINES, PMCSTAT_F_INLINE
+ * and PMCSTAT_F_AS_ASKED.
  */
 int pmcstat_profile_stacks(struct pmcstat_profile *profile, uint32_t flags,
 			   pmcstat_stack_fn *visit, void *context);
 
+/* Match only what was counted since the source's last query with this flag. */
+#define PMCSTAT_QUERY_F_NEW (1U << 0)
+/* Give the result one process and one thread name, "[all]", with pid -1. */
+#define PMCSTAT_QUERY_F_MERGE_PROCESSES (1U << 1)
+
+/*
+ * A query matches the samples that satisfy all of its fields that are not zero.
+ * Times, threads and CPUs need a profile that has PMCSTAT_F_STORE.
+ */
+struct pmcstat_query {
+	size_t size;
+	uint32_t flags; /* PMCSTAT_QUERY_F_* */
+	uint32_t depth; /* keep only so many innermost addresses of a stack */
+	/* The range [start_ns, end_ns), in the time_ns of the log's records. */
+	uint64_t start_ns;
+	uint64_t end_ns;
+	const int32_t *pids;
+	const int32_t *tids;
+	const uint32_t *cpus;
+	const uint32_t *groups; /* values of pmcstat_event.group */
+	uint32_t nr_pids;
+	uint32_t nr_tids;
+	uint32_t nr_cpus;
+	uint32_t nr_groups;
+};
+
+/*
+ * A result is a profile that takes its samples from queries of source instead
+ * of from records. It can be read, written and reset like any other, and its
+ * counts do not change when source's do. Close it before source.
+ */
+struct pmcstat_profile *pmcstat_result_open(struct pmcstat_profile *source);
+/* Adds the source's matching samples to the result. NULL matches them all. */
+int pmcstat_result_query(struct pmcstat_profile *result,
+			 const struct pmcstat_query *query);
+
+/*
+ * Visits the stored samples that match, in order of time. The query's flags and
+ * depth must be zero. flags is as for pmcstat_profile_stacks().
+ */
+int pmcstat_profile_samples(struct pmcstat_profile *profile,
+			    const struct pmcstat_query *query, uint32_t flags,
+			    pmcstat_stack_fn *visit, void *context);
+
 /* The rows of pmcstat's "CONVERSION STATISTICS", in their order. */
 struct pmcstat_statistics {
-	size_t size; /* the caller's; lowered to what was filled in */
+	size_t size; /* set by the caller; lowered to what was filled in */
 	uint64_t exec_aout;
 	uint64_t exec_elf;
 	uint64_t exec_unknown;
@@ -204,8 +285,8 @@ int pmcstat_profile_statistics(struct pmcstat_profile *profile,
 
 enum pmcstat_limit_kind {
 	PMCSTAT_LIMIT_LOST_SAMPLES = 0,
-	PMCSTAT_LIMIT_LOST_RECORDS =
-		1, /* mappings, forks: names may be absent */
+	/* Records of mappings or tasks were lost, so names may be absent. */
+	PMCSTAT_LIMIT_LOST_RECORDS = 1,
 	PMCSTAT_LIMIT_THROTTLED = 2,
 	PMCSTAT_LIMIT_COUNTER = 3, /* a HWPMC_STATUS_* bit */
 	PMCSTAT_LIMIT_STACK_TRUNCATED = 4,
@@ -214,11 +295,14 @@ enum pmcstat_limit_kind {
 	PMCSTAT_LIMIT_IMAGE_MISSING = 7,
 	PMCSTAT_LIMIT_IMAGE_REPLACED = 8,
 	PMCSTAT_LIMIT_NO_SYMBOLS = 9,
-	PMCSTAT_LIMIT_GMON = 10, /* left out of gmon files, once written */
+	PMCSTAT_LIMIT_GMON = 10, /* samples that the written gmon files lack */
 	PMCSTAT_LIMIT_OVERLAP = 11, /* another PMC sampled the same events */
 };
 
-/* The strings are safe to print: one line each, with no full stop. */
+/*
+ * A limit is a warning that a report is incomplete. Its strings are safe to
+ * print, and each is one line with no full stop.
+ */
 struct pmcstat_limit {
 	enum pmcstat_limit_kind kind;
 	uint64_t count; /* of the samples or records affected, if known */
@@ -228,29 +312,36 @@ struct pmcstat_limit {
 
 typedef void pmcstat_limit_fn(void *context, const struct pmcstat_limit *limit);
 
-/* Tells what limits the report. Images come last, the most sampled first. */
+/*
+ * Calls tell for each limit. Those of images come last, the most sampled first.
+ */
 int pmcstat_profile_limits(struct pmcstat_profile *profile,
 			   pmcstat_limit_fn *tell, void *context);
 
-/* Each flushes the stream, leaves it open, and fails if a write did. */
+/* A writer flushes its stream and leaves it open. It fails if a write did. */
 int pmcstat_write_callgraph(struct pmcstat_profile *profile, FILE *out);
 int pmcstat_write_callgrind(struct pmcstat_profile *profile, FILE *out);
 int pmcstat_write_folded(struct pmcstat_profile *profile, FILE *out);
 int pmcstat_write_pprof(struct pmcstat_profile *profile, FILE *out);
 int pmcstat_write_flamegraph(struct pmcstat_profile *profile, FILE *out);
 int pmcstat_write_gmon_map(struct pmcstat_profile *profile, FILE *out);
-/* DIRECTORY/EVENT/IMAGE.gmon. EEXIST: over 999 images have one name. */
+/*
+ * Writes DIRECTORY/EVENT/IMAGE.gmon for each event and image. Fails with EEXIST
+ * if over 999 images have the same name.
+ */
 int pmcstat_write_gmon(struct pmcstat_profile *profile, const char *directory);
 
-/* One of those files. It is valid during the callback. */
+/* Names one gmon file. It is valid only during the callback. */
 struct pmcstat_gmon_file {
-	const char *folder; /* each is one harmless component of a path */
+	/* folder and name are each safe as one component of a path. */
+	const char *folder;
 	const char *name;
 };
 
 /*
- * For a caller that creates the files itself, and has each written to an empty
- * regular file. A result other than 0 ends the walk, and is returned.
+ * pmcstat_profile_gmon_files() lets the caller create the gmon files. For each
+ * one, visit passes an empty regular file to pmcstat_write_gmon_file(). A value
+ * other than 0 ends the walk, and is returned.
  */
 typedef int pmcstat_gmon_fn(void *context,
 			    const struct pmcstat_gmon_file *file);
@@ -259,9 +350,9 @@ int pmcstat_profile_gmon_files(struct pmcstat_profile *profile,
 int pmcstat_write_gmon_file(const struct pmcstat_gmon_file *file, FILE *out);
 
 /*
- * Root asks no debuginfod server while the client's cache would be in another
- * user's folder. This call then changes the environment to name root's own, so
- * make it before any thread starts.
+ * As root, the library asks no debuginfod server if debuginfod's cache would be
+ * in another user's folder. In that case this call points the cache at root's
+ * own folder. It changes the environment, so make it before any thread starts.
  */
 void pmcstat_debuginfod_init(void);
 
@@ -293,20 +384,25 @@ struct pmcstat_recorder *
 pmcstat_recorder_open(const struct pmcstat_recorder_options *options);
 const struct pmc_log_filter *
 pmcstat_recorder_filter(struct pmcstat_recorder *recorder);
-/* Once the log is closed: what it could not keep. */
+/* Calls tell for what the recorder could not keep. Close the log first. */
 void pmcstat_recorder_limits(const struct pmcstat_recorder *recorder,
 			     pmcstat_limit_fn *tell, void *context);
 void pmcstat_recorder_close(struct pmcstat_recorder *recorder);
 
-/* libpmc's ring reader, with stacks that are whole without frame pointers. */
+/*
+ * A reader reads libpmc's rings, and makes stacks whole without frame pointers.
+ */
 struct pmcstat_reader;
 
-/* As pmc_rings_open(), pmc_rings_fd(), pmc_rings_next(), pmc_rings_close(). */
+/*
+ * These work as pmc_rings_open(), pmc_rings_fd(), pmc_rings_next() and
+ * pmc_rings_close() do.
+ */
 struct pmcstat_reader *
 pmcstat_reader_open(const struct pmc_rings_options *options);
 int pmcstat_reader_fd(const struct pmcstat_reader *reader);
 const struct hwpmc_record *pmcstat_reader_next(struct pmcstat_reader *reader);
-/* Tells of the images that it could make no table for. */
+/* Calls tell for the images for which no unwind table could be made. */
 void pmcstat_reader_limits(const struct pmcstat_reader *reader,
 			   pmcstat_limit_fn *tell, void *context);
 void pmcstat_reader_close(struct pmcstat_reader *reader);

@@ -40,7 +40,9 @@ static int describe_symbol(struct stat_catalog *catalog,
 	return range->object ? 0 : -1;
 }
 
-/* Returns as stat_change_read() does. */
+/*
+ * Returns 1 for an unload, 0 for any other record, and -1 if memory runs out.
+ */
 static int describe_module(struct stat_catalog *catalog,
 			   const struct hwpmc_record_module *module,
 			   struct stat_change *change)
@@ -81,7 +83,10 @@ static int apply_symbol(const struct pmcstat_profile *profile,
 	const struct pmcstat_function *function = change->range.object;
 	struct stat_image *image = (void *)stat_image_of(function);
 
-	/* One logged late may be meant for an earlier process with the pid. */
+	/*
+	 * A symbol that was logged late may belong to an earlier process with
+	 * the same pid.
+	 */
 	if (change->at.ns < state->process->since_ns)
 		return 0;
 	if (image->key.kind == STAT_IMAGE_KERNEL &&
@@ -114,8 +119,8 @@ int stat_profile_apply_change(struct pmcstat_profile *profile,
 
 	if (change->type == PMCLOG_RECORD_SYMBOL &&
 	    change->pid != PMCLOG_PID_KERNEL &&
-	    change->at.ns <= profile->settled_ns &&
-	    stat_site_add_late_name(profile, change))
+	    change->at.ns <= profile->counted_ns &&
+	    stat_late_name_add(profile, change))
 		return -1;
 	if (stat_change_apply(&profile->tasks, change, &state))
 		return -1;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The PMCs of a log. */
+/* Keeps the PMCs of a log, their groups, and what the log says of each. */
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -10,25 +11,12 @@ static uint64_t key_of(const struct pmcstat_profile *profile, uint32_t handle)
 	return (uint64_t)profile->nr_logs << 32 | handle;
 }
 
-/* Names a new event, and puts it in its group. */
-static int describe(struct pmcstat_profile *profile, struct stat_event *event,
-		    uint32_t handle, const char *spec, bool counts)
+static int join_group(struct pmcstat_profile *profile, struct stat_event *event,
+		      const struct stat_group_key *key)
 {
-	struct stat_set *strings = &profile->catalog.strings;
-	struct stat_group_key key = { .counts = counts };
-	char name[STAT_NAME_BYTES], number[32];
-	struct stat_group *group;
+	struct stat_group *group =
+		STAT_SET_GET(&profile->groups, struct stat_group, key);
 
-	snprintf(number, sizeof(number), "pmc#%u", handle);
-	spec = spec[0] ? spec : number;
-	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ", \t"), spec);
-	event->public.index = event->public.group = stat_set_index(event);
-	event->public.spec = key.spec = stat_set_string(strings, spec);
-	event->public.name = stat_set_string(strings, name);
-	event->released_ns = event->detached_ns = UINT64_MAX;
-	if (!event->public.spec || !event->public.name)
-		return -1;
-	group = STAT_SET_GET(&profile->groups, struct stat_group, &key);
 	if (!group)
 		return -1;
 	if (!group->first)
@@ -41,6 +29,25 @@ static int describe(struct pmcstat_profile *profile, struct stat_event *event,
 	return 0;
 }
 
+static int init_event(struct pmcstat_profile *profile, struct stat_event *event,
+		      uint32_t handle, const char *spec, bool is_counting)
+{
+	struct stat_set *strings = &profile->catalog.strings;
+	struct stat_group_key key = { .is_counting = is_counting };
+	char name[STAT_NAME_BYTES], number[32];
+
+	snprintf(number, sizeof(number), "pmc#%u", handle);
+	spec = spec[0] ? spec : number;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(spec, ", \t"), spec);
+	event->public.index = event->public.group = stat_set_index(event);
+	event->public.spec = key.spec = stat_set_string(strings, spec);
+	event->public.name = stat_set_string(strings, name);
+	event->released_ns = event->detached_ns = UINT64_MAX;
+	if (!event->public.spec || !event->public.name)
+		return -1;
+	return join_group(profile, event, &key);
+}
+
 struct stat_event *stat_event_find(const struct pmcstat_profile *profile,
 				   uint32_t handle)
 {
@@ -49,8 +56,9 @@ struct stat_event *stat_event_find(const struct pmcstat_profile *profile,
 	return STAT_SET_FIND(&profile->events, struct stat_event, &key);
 }
 
-static struct stat_event *get(struct pmcstat_profile *profile, uint32_t handle,
-			      const char *spec, bool counts)
+static struct stat_event *get_event(struct pmcstat_profile *profile,
+				    uint32_t handle, const char *spec,
+				    bool is_counting)
 {
 	uint64_t key = key_of(profile, handle);
 	struct stat_event *event =
@@ -58,42 +66,83 @@ static struct stat_event *get(struct pmcstat_profile *profile, uint32_t handle,
 
 	if (!event || event->group)
 		return event;
-	return describe(profile, event, handle, spec, counts) ? NULL : event;
+	return init_event(profile, event, handle, spec, is_counting) ? NULL :
+								       event;
 }
 
-/* Its samples count even if the log never announces it. */
 struct stat_event *stat_event_get(struct pmcstat_profile *profile,
 				  uint32_t handle)
 {
-	return get(profile, handle, "", false);
+	return get_event(profile, handle, "", false);
 }
 
-void stat_event_count(struct stat_event *event, uint64_t weight)
+void stat_group_set_uneven(struct stat_group *group)
+{
+	if (group->first->public.flags & PMCSTAT_EVENT_UNEVEN)
+		return;
+	for (struct stat_event *event = group->latest; event;
+	     event = event->older)
+		event->public.flags |= PMCSTAT_EVENT_UNEVEN;
+}
+
+void stat_event_note_weight(struct stat_event *event, uint64_t weight)
 {
 	struct stat_group *group = event->group;
 
-	event->public.samples++;
-	event->public.weight += weight;
 	event->public.flags |= PMCSTAT_EVENT_SAMPLING;
 	if (!group->has_samples) {
 		group->has_samples = true;
 		group->first_weight = weight;
 		group->first->public.flags |= PMCSTAT_EVENT_SAMPLING;
 	}
-	if (weight == group->first_weight ||
-	    (event->public.flags & PMCSTAT_EVENT_UNEVEN))
-		return;
-	for (event = group->latest; event; event = event->older)
-		event->public.flags |= PMCSTAT_EVENT_UNEVEN;
+	if (weight != group->first_weight)
+		stat_group_set_uneven(group);
 }
 
-static int note_allocate(struct pmcstat_profile *profile,
-			 const struct pmclog_record_allocate *record)
+/* Copies what the log says of a PMC, and leaves what depends on its samples. */
+static void update_copy(struct stat_event *copy, const struct stat_event *event)
+{
+	struct pmcstat_event counted = copy->public;
+
+	copy->public = event->public;
+	copy->public.samples = counted.samples;
+	copy->public.weight = counted.weight;
+	copy->public.flags &= PMCSTAT_EVENT_SAMPLING | PMCSTAT_EVENT_FREQUENCY;
+	copy->public.flags |= counted.flags;
+	copy->hides_user_frames = event->hides_user_frames;
+	copy->status = event->status;
+	copy->allocated_ns = event->allocated_ns;
+	copy->released_ns = event->released_ns;
+	copy->duplicates = event->duplicates;
+}
+
+int stat_events_copy(struct pmcstat_profile *result)
+{
+	const struct stat_event *event;
+
+	STAT_FOR_EACH_POINTER(event, &result->source->events.objects) {
+		struct stat_event *copy = STAT_SET_GET(
+			&result->events, struct stat_event, &event->key);
+
+		/* An event has no group if memory ran out while it was added. */
+		if (!copy || !event->group ||
+		    (!copy->group &&
+		     join_group(result, copy, &event->group->key))) {
+			errno = ENOMEM;
+			return -1;
+		}
+		update_copy(copy, event);
+	}
+	return 0;
+}
+
+static int add_allocate(struct pmcstat_profile *profile,
+			const struct pmclog_record_allocate *record)
 {
 	bool samples = PMC_IS_SAMPLING_MODE(PMC_ID_TO_MODE(record->pmcid));
-	struct stat_event *event =
-		get(profile, record->handle,
-		    pmclog_text_of(record, record->spec_offset), !samples);
+	struct stat_event *event = get_event(
+		profile, record->handle,
+		pmclog_text_of(record, record->spec_offset), !samples);
 
 	if (!event)
 		return -1;
@@ -109,8 +158,8 @@ static int note_allocate(struct pmcstat_profile *profile,
 	return stat_overlap_allocate(profile, event, record);
 }
 
-int stat_event_note(struct pmcstat_profile *profile,
-		    const struct hwpmc_record *record)
+int stat_event_add_record(struct pmcstat_profile *profile,
+			  const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_throttle *throttle = (const void *)record;
 	const struct pmclog_record_status *status = (const void *)record;
@@ -118,7 +167,7 @@ int stat_event_note(struct pmcstat_profile *profile,
 	struct stat_event *event;
 
 	if (type == PMCLOG_RECORD_ALLOCATE)
-		return note_allocate(profile, (const void *)record);
+		return add_allocate(profile, (const void *)record);
 	event = stat_event_get(profile, type == PMCLOG_RECORD_STATUS ?
 						status->handle :
 						throttle->handle);
@@ -131,7 +180,10 @@ int stat_event_note(struct pmcstat_profile *profile,
 		event->skipped += throttle->skipped;
 		event->stopped_ns += throttle->stopped_ns;
 	}
-	/* A log that was cut has no totals, and a full ring no last word. */
+	/*
+	 * A truncated log lacks STATUS records, and a full ring may have
+	 * dropped THROTTLE records. Use the larger of the two figures.
+	 */
 	event->public.skipped = MAX(event->skipped, event->status.skipped);
 	event->public.stopped_ns =
 		MAX(event->stopped_ns, event->status.throttled_ns);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What a MAP record puts in an address space. */
+/* Turns a MAP record into a range of a process's images layer. */
 #include <string.h>
 
 #include "profile.h"
 
 #define FREEBSD_STYLES \
 	(PMCLOG_MAP_TEXT_START | PMCLOG_MAP_LOAD_BIAS | PMCLOG_MAP_ENTRY)
-/* Without its file, a mapping from FreeBSD reaches this far, or to the next. */
+/*
+ * FreeBSD does not log a mapping's length. If the file is missing too, the
+ * mapping is taken to reach this far, or up to the next one.
+ */
 #define ASSUMED_BYTES (256 << 20)
 
 static bool only_freebsd_has(const char *path)
@@ -50,7 +53,10 @@ static uint64_t load_bias(const struct stat_layout *layout,
 	return change->range.start;
 }
 
-/* FreeBSD logs one address, and the file must tell the rest. */
+/*
+ * FreeBSD logs only one address of an image, so the range of its text is read
+ * from the file.
+ */
 static int apply_linked(struct stat_ranges **images,
 			const struct stat_change *change)
 {
@@ -103,7 +109,10 @@ int stat_mapping_apply(const struct pmcstat_profile *profile,
 		return apply_linked(images, change);
 	if (stat_ranges_set(images, range))
 		return -1;
-	/* A JIT's names outlast its mprotect calls, but not a library. */
+	/*
+	 * A JIT's mprotect() maps its anonymous memory again, and must keep its
+	 * symbols. A file that is mapped over them removes them.
+	 */
 	if (image->key.kind == STAT_IMAGE_ANONYMOUS)
 		return 0;
 	range.object = NULL;

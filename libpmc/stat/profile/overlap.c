@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * PMCs of one event may watch the same thread at the same time: -P beside -S, or
- * one sampler named twice. The samples of each then stand for all of the thread's
- * events, so only those of one PMC may count.
+ * Drops the samples that would count an event twice.
  *
- * The choice follows what the log says each PMC watches. It cannot follow which
- * PMC samples a thread first, since a thread that is shorter than a period would
- * then have a chance with each of them, and get more than its share.
+ * PMCs of one event may watch the same thread at the same time: -P beside -S,
+ * or one sampler named twice. The samples of each then stand for all of the
+ * thread's events, so only one PMC's samples may be counted.
+ *
+ * That PMC is chosen by what the log says each one watches. Choosing whichever
+ * PMC samples a thread first would be biased: a thread that is shorter than a
+ * period would have a chance with each PMC, and get more than its share.
  */
 #include <string.h>
 #include <sys/param.h>
 
 #include "profile.h"
 
-#define TARGET_CPU  UINT32_MAX /* beside enum hwpmc_target_kind */
-#define MAX_WATCHES 8 /* of one target at a time; the later ones rank last */
+#define TARGET_CPU UINT32_MAX /* a kind that enum hwpmc_target_kind lacks */
+/* A PMC beyond this many on one target at once displaces no other there. */
+#define MAX_WATCHES 8
 
+/* The time for which one PMC watches one target. */
 struct watch {
 	struct stat_event *event;
 	uint64_t from_ns;
@@ -23,8 +27,8 @@ struct watch {
 };
 
 /*
- * A CPU, a cgroup's part of a CPU, a process, a thread or a cgroup, and the PMCs of
- * one group that watch it.
+ * A target is a CPU, a cgroup's part of a CPU, a process, a thread or a cgroup.
+ * It lists the PMCs of one group that watch it.
  */
 struct target {
 	struct watch watches[MAX_WATCHES];
@@ -37,15 +41,19 @@ struct target {
 	} key;
 };
 
-/* The PMC that sees more goes first, and of two equals the older. */
-static bool outranks(const struct stat_event *a, const struct stat_event *b)
+/*
+ * Whether a's samples are kept rather than b's. The PMC that sees more is
+ * preferred, and of two equals the older.
+ */
+static bool is_preferred(const struct stat_event *a, const struct stat_event *b)
 {
 	if (stat_event_is_system(a) != stat_event_is_system(b))
 		return stat_event_is_system(a);
 	if (stat_event_is_system(a) && !a->cgroup != !b->cgroup)
 		return !a->cgroup;
-	if (!stat_event_is_system(a) && a->descends != b->descends)
-		return a->descends;
+	if (!stat_event_is_system(a) &&
+	    a->follows_descendants != b->follows_descendants)
+		return a->follows_descendants;
 	return a->public.index < b->public.index;
 }
 
@@ -54,33 +62,42 @@ static uint64_t end_of(const struct watch *watch)
 	return MIN(watch->until_ns, watch->event->released_ns);
 }
 
-/* Whether a rival was running at one of event's samples, as far as is known. */
-static bool was_running(const struct stat_event *rival,
+/*
+ * Whether other was running at ns, the time of one of event's samples. If the
+ * log has no START record for event, other is assumed to have been running.
+ */
+static bool was_running(const struct stat_event *other,
 			const struct stat_event *event, uint64_t ns)
 {
-	const struct stat_run *runs = rival->runs;
+	const struct stat_run *runs = other->runs;
 
 	return !event->runs[0].until_ns ||
 	       (runs[0].from_ns <= ns && ns < runs[0].until_ns) ||
 	       (runs[1].from_ns <= ns && ns < runs[1].until_ns);
 }
 
-/* A PMC that outranks event, and watches the target at that time. */
-static struct stat_event *rival_at(const struct target *target,
-				   const struct stat_event *event, uint64_t ns,
-				   bool must_run)
+/*
+ * Returns a PMC that is preferred to event and watches the target at that time,
+ * or NULL. target may be NULL.
+ */
+static struct stat_event *preferred_at(const struct target *target,
+				       const struct stat_event *event,
+				       uint64_t ns, bool must_run)
 {
 	for (size_t i = 0; target && i < target->nr_watches; i++) {
 		const struct watch *watch = &target->watches[i];
 
 		if (watch->from_ns <= ns && ns <= end_of(watch) &&
-		    outranks(watch->event, event) &&
+		    is_preferred(watch->event, event) &&
 		    (!must_run || was_running(watch->event, event, ns)))
 			return watch->event;
 	}
 	return NULL;
 }
 
+/*
+ * If the list is full, the watch that ended first makes room, if any has ended.
+ */
 static void add_watch(struct target *target, struct stat_event *event,
 		      uint64_t ns)
 {
@@ -120,7 +137,7 @@ static bool is_from_freebsd(const struct pmclog_record_allocate *record)
 	       strchr(pmclog_text_of(record, record->spec_offset), '#');
 }
 
-/* What a system PMC watches. */
+/* Returns the target that a system PMC watches. */
 static struct target *target_of(struct pmcstat_profile *profile,
 				const struct stat_event *event)
 {
@@ -136,7 +153,7 @@ int stat_overlap_allocate(struct pmcstat_profile *profile,
 {
 	struct target *target;
 
-	event->descends = record->flags & PMC_F_DESCENDANTS;
+	event->follows_descendants = record->flags & PMC_F_DESCENDANTS;
 	event->may_overlap = (event->public.flags & PMCSTAT_EVENT_SAMPLING) &&
 			     !is_from_freebsd(record);
 	if (!event->may_overlap)
@@ -178,7 +195,7 @@ int stat_overlap_attach(struct pmcstat_profile *profile,
 	struct target_key key = { .kind = record->kind };
 	bool ends = HWPMC_RECORD_TYPE(record->record.header) ==
 		    PMCLOG_RECORD_DETACH;
-	struct stat_event *rival;
+	struct stat_event *other;
 	struct target *target;
 
 	if (!event || !event->may_overlap)
@@ -200,9 +217,10 @@ int stat_overlap_attach(struct pmcstat_profile *profile,
 		end_watch(target, event, ns);
 		return 0;
 	}
-	rival = rival_at(target, event, ns, false);
-	event->twin = !event->has_targets || rival == event->twin ? rival :
-								    NULL;
+	other = preferred_at(target, event, ns, false);
+	event->covered_by = !event->has_targets || other == event->covered_by ?
+				    other :
+				    NULL;
 	event->has_targets = true;
 	add_watch(target, event, ns);
 	return 0;
@@ -224,40 +242,46 @@ void stat_overlap_run(struct pmcstat_profile *profile,
 	}
 }
 
-static bool has_rival(const struct pmcstat_profile *profile,
-		      const struct stat_event *event, const char *cgroup,
-		      uint32_t kind, int32_t id, uint64_t ns)
+static bool has_preferred(const struct pmcstat_profile *profile,
+			  const struct stat_event *event, const char *cgroup,
+			  uint32_t kind, int32_t id, uint64_t ns)
 {
 	struct target_key key = { event->group, cgroup, kind, id };
 
-	return rival_at(STAT_SET_FIND(&profile->targets, struct target, &key),
-			event, ns, true);
+	return preferred_at(STAT_SET_FIND(&profile->targets, struct target,
+					  &key),
+			    event, ns, true);
 }
 
 static bool is_covered(const struct pmcstat_profile *profile,
 		       const struct stat_event *event,
 		       const struct hwpmc_record_sample *sample)
 {
-	const struct stat_event *twin = event->twin;
+	const struct stat_event *covered_by = event->covered_by;
 	uint64_t ns = sample->record.time_ns;
 	int32_t cpu = stat_event_is_system(event) ?
 			      PMC_ID_TO_CPU(event->public.pmcid) :
 			      sample->record.cpu;
 
-	if (has_rival(profile, event, NULL, TARGET_CPU, cpu, ns) ||
+	if (has_preferred(profile, event, NULL, TARGET_CPU, cpu, ns) ||
 	    (event->cgroup &&
-	     has_rival(profile, event, event->cgroup, TARGET_CPU, cpu, ns)))
+	     has_preferred(profile, event, event->cgroup, TARGET_CPU, cpu, ns)))
 		return true;
 	if (stat_event_is_system(event))
 		return false;
-	/* No record names the descendants, or a cgroup's threads, as targets. */
-	if (twin && ns <= MIN(twin->detached_ns, twin->released_ns) &&
-	    was_running(twin, event, ns))
+	/*
+	 * No record names a descendant or a cgroup's thread as a target. Their
+	 * samples are covered if one preferred PMC has all the targets that
+	 * this one has.
+	 */
+	if (covered_by &&
+	    ns <= MIN(covered_by->detached_ns, covered_by->released_ns) &&
+	    was_running(covered_by, event, ns))
 		return true;
-	return has_rival(profile, event, NULL, HWPMC_TARGET_PROCESS,
-			 sample->pid, ns) ||
-	       has_rival(profile, event, NULL, HWPMC_TARGET_THREAD, sample->tid,
-			 ns);
+	return has_preferred(profile, event, NULL, HWPMC_TARGET_PROCESS,
+			     sample->pid, ns) ||
+	       has_preferred(profile, event, NULL, HWPMC_TARGET_THREAD,
+			     sample->tid, ns);
 }
 
 bool stat_overlap_drops(struct pmcstat_profile *profile,
@@ -275,7 +299,7 @@ bool stat_overlap_drops(struct pmcstat_profile *profile,
 	return true;
 }
 
-void stat_overlap_forget(struct pmcstat_profile *profile)
+void stat_overlap_clear(struct pmcstat_profile *profile)
 {
 	stat_set_free(&profile->targets);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A profile's life, and where each record goes. */
+/*
+ * Opens, resets and closes a profile, and passes each record to the file that
+ * handles its type.
+ */
 #include "profile.h"
 
 #include <errno.h>
@@ -7,10 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../base/sized.h"
+#include "../../sized.h"
+#include "query.h"
 
 #define DEFAULT_DEPTH 16
-#define KNOWN_FLAGS   (2 * PMCSTAT_F_SHALLOW - 1)
+#define KNOWN_FLAGS   (2 * PMCSTAT_F_STORE - 1)
 
 int stat_fail(struct pmcstat_profile *profile, const char *format, ...)
 {
@@ -34,22 +38,15 @@ const char *pmcstat_profile_error(const struct pmcstat_profile *profile)
 	return profile->error;
 }
 
-static int compare_cpus(const void *a, const void *b)
-{
-	return STAT_ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static int take_options(struct pmcstat_profile *profile,
-			const struct pmcstat_options *given)
+static int set_options(struct pmcstat_profile *profile,
+		       const struct pmcstat_options *given)
 {
 	struct pmcstat_options *options = &profile->options;
 	struct stat_catalog *catalog = &profile->catalog;
-	uint32_t *cpus;
 
-	if (stat_copy_options(options, sizeof(*options), given))
+	if (sized_copy_options(options, sizeof(*options), given))
 		return -1;
-	if ((options->flags & ~KNOWN_FLAGS) ||
-	    (options->nr_cpus && !options->cpus)) {
+	if (options->flags & ~KNOWN_FLAGS) {
 		errno = EINVAL;
 		return -1;
 	}
@@ -59,14 +56,10 @@ static int take_options(struct pmcstat_profile *profile,
 	catalog->context = options->context;
 	catalog->root = stat_set_string(&catalog->strings,
 					options->root ? options->root : "");
-	cpus = stat_vector_grow(&profile->cpus, sizeof(*cpus),
-				options->nr_cpus);
-	if (!catalog->root || !cpus)
+	if (!catalog->root)
 		return -1;
-	for (uint32_t i = 0; i < options->nr_cpus; i++)
-		cpus[i] = options->cpus[i];
-	stat_vector_sort(&profile->cpus, sizeof(*cpus), compare_cpus);
-	return 0;
+	return stat_id_list_init(&profile->cpus, options->cpus,
+				 options->nr_cpus);
 }
 
 struct pmcstat_profile *
@@ -82,11 +75,32 @@ pmcstat_profile_open(const struct pmcstat_options *options)
 	profile->symbols_layer =
 		stat_tasks_add_layer(&profile->tasks, NULL, NULL);
 	stat_queue_init(profile);
-	if (take_options(profile, options)) {
+	if (set_options(profile, options)) {
 		pmcstat_profile_close(profile);
 		return NULL;
 	}
 	return profile;
+}
+
+void pmcstat_profile_reset(struct pmcstat_profile *profile)
+{
+	struct stat_process *process;
+	struct stat_event *event;
+
+	STAT_FOR_EACH_POINTER(process, &profile->processes) {
+		process->public.samples = 0;
+		stat_process_put(&profile->tasks, process);
+	}
+	STAT_FOR_EACH_POINTER(event, &profile->events.objects)
+		event->public.samples = event->public.weight = 0;
+	stat_vector_free(&profile->processes);
+	stat_set_free(&profile->stacks);
+	stat_set_free(&profile->callers);
+	stat_store_free(&profile->store);
+	stat_vector_free(&profile->queried_counts);
+	profile->generation++;
+	if (profile->source)
+		stat_result_reset(profile);
 }
 
 void pmcstat_profile_close(struct pmcstat_profile *profile)
@@ -96,10 +110,10 @@ void pmcstat_profile_close(struct pmcstat_profile *profile)
 	pmcstat_profile_reset(profile);
 	stat_queue_free(profile);
 	stat_tasks_clear(&profile->tasks);
-	stat_sites_free(profile);
+	stat_locations_free(profile);
 	stat_set_free(&profile->events);
 	stat_set_free(&profile->groups);
-	stat_overlap_forget(profile);
+	stat_overlap_clear(profile);
 	stat_catalog_free(&profile->catalog);
 	stat_vector_free(&profile->cpus);
 	stat_vector_free(&profile->scratch);
@@ -120,28 +134,26 @@ static bool is_kept(const struct pmcstat_profile *profile,
 		return false;
 	if ((options->flags & PMCSTAT_F_TID) && sample->tid != options->tid)
 		return false;
-	return !profile->cpus.count ||
-	       bsearch(&sample->record.cpu, profile->cpus.items,
-		       profile->cpus.count, sizeof(uint32_t), compare_cpus);
+	return stat_id_list_allows(&profile->cpus, sample->record.cpu);
 }
 
-static int note(struct pmcstat_profile *profile,
-		const struct hwpmc_record *record)
+static int add_other_record(struct pmcstat_profile *profile,
+			    const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_lost *lost = (const void *)record;
 
 	switch (HWPMC_RECORD_TYPE(record->header)) {
 	case HWPMC_RECORD_LOST:
-		profile->totals.lost_samples += lost->samples;
-		profile->totals.lost_others += lost->others;
+		profile->lost_samples += lost->samples;
+		profile->lost_others += lost->others;
 		return 0;
 	case HWPMC_RECORD_DENIED:
-		profile->totals.denied++;
+		profile->nr_denied++;
 		return 0;
 	case HWPMC_RECORD_THROTTLE:
 	case PMCLOG_RECORD_ALLOCATE:
 	case PMCLOG_RECORD_STATUS:
-		return stat_event_note(profile, record);
+		return stat_event_add_record(profile, record);
 	case PMCLOG_RECORD_START:
 	case PMCLOG_RECORD_STOP:
 		stat_overlap_run(profile, (const void *)record);
@@ -156,15 +168,18 @@ static int note(struct pmcstat_profile *profile,
 	}
 }
 
-/* Logs can be joined, and then handles start again. */
+/*
+ * Logs can be concatenated. Each has its own handles and its own start of time,
+ * so the samples of the one before are counted first.
+ */
 static int start_log(struct pmcstat_profile *profile,
 		     const struct hwpmc_record *record)
 {
 	int result = profile->nr_logs ? pmcstat_profile_flush(profile) : 0;
 
-	stat_overlap_forget(profile);
+	stat_overlap_clear(profile);
 	profile->nr_logs++;
-	profile->resets++;
+	profile->generation++;
 	profile->start_ns = record->time_ns;
 	return result;
 }
@@ -174,10 +189,13 @@ int pmcstat_profile_add(struct pmcstat_profile *profile,
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
 
-	if (!profile->started)
+	if (profile->source) {
+		errno = EINVAL;
+		return stat_fail(profile,
+				 "the result of a query takes no records");
+	}
+	if (!profile->nr_records++)
 		profile->start_ns = record->time_ns;
-	profile->started = true;
-	profile->nr_records++;
 	switch (HWPMC_RECORD_TYPE(record->header)) {
 	case HWPMC_RECORD_SAMPLE:
 		if (!is_kept(profile, sample) ||
@@ -187,9 +205,9 @@ int pmcstat_profile_add(struct pmcstat_profile *profile,
 	case PMCLOG_RECORD_INITIALIZE:
 		return start_log(profile, record);
 	case PMCLOG_RECORD_SYNC:
-		return stat_queue_settle(profile, record->time_ns);
+		return stat_queue_release(profile, record->time_ns);
 	default:
-		return note(profile, record) ?
+		return add_other_record(profile, record) ?
 			       stat_fail(profile, "cannot keep a record") :
 			       0;
 	}
@@ -197,5 +215,5 @@ int pmcstat_profile_add(struct pmcstat_profile *profile,
 
 int pmcstat_profile_flush(struct pmcstat_profile *profile)
 {
-	return stat_queue_settle(profile, UINT64_MAX);
+	return profile->source ? 0 : stat_queue_release(profile, UINT64_MAX);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Turns weights into repeats, for a log format without weights. Each pass has a
- * profile that follows the PMCs and keeps no stacks. Both see the same records,
- * so their events have the same indexes.
+ * Turns weights into repeats of samples, for a log format without weights. Each
+ * of the two passes has a profile that follows the PMCs and keeps no stacks.
+ * Both see the same records, so their events have the same indexes.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@
 struct pmcstat_resampler {
 	struct pmcstat_profile *first;
 	struct pmcstat_profile *second;
-	struct stat_scaler scaler; /* from the start of the second pass */
+	struct stat_scaler scaler; /* set up when the second pass starts */
 };
 
 struct pmcstat_resampler *pmcstat_resampler_open(void)
@@ -43,9 +43,13 @@ void pmcstat_resampler_close(struct pmcstat_resampler *resampler)
 	free(resampler);
 }
 
-/* Sets *event if the record is a sample that counts. */
-static int follow(struct pmcstat_profile *profile,
-		  const struct hwpmc_record *record, struct stat_event **event)
+/*
+ * Passes the records about PMCs to the profile. Sets *event to the PMC of a
+ * sample that a profile would keep, and otherwise to NULL.
+ */
+static int add_record(struct pmcstat_profile *profile,
+		      const struct hwpmc_record *record,
+		      struct stat_event **event)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
 
@@ -79,10 +83,13 @@ int pmcstat_resampler_add(struct pmcstat_resampler *resampler,
 		errno = EINVAL;
 		return -1;
 	}
-	if (follow(resampler->first, record, &event))
+	if (add_record(resampler->first, record, &event))
 		return -1;
-	if (event)
-		stat_event_count(event, sample->weight);
+	if (!event)
+		return 0;
+	event->public.samples++;
+	event->public.weight += sample->weight;
+	stat_event_note_weight(event, sample->weight);
 	return 0;
 }
 
@@ -113,7 +120,7 @@ int pmcstat_resampler_copies(struct pmcstat_resampler *resampler,
 
 	if ((!resampler->scaler.scales &&
 	     stat_scaler_init(&resampler->scaler, resampler->first)) ||
-	    follow(resampler->second, record, &event))
+	    add_record(resampler->second, record, &event))
 		return -1;
 	*copies = event ||
 		  HWPMC_RECORD_TYPE(record->header) != HWPMC_RECORD_SAMPLE;

@@ -1,30 +1,34 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Each stack gets its exact quota, rounded down or up. To round up the largest
- * remainders would be biased: a function whose thousand stacks each have a quota
- * of 0.3 would get nothing, and those with 0.7 would get its share. So remainders
- * are carried. The running total stays within one of the exact one, which keeps
- * any run of stacks right and makes the sum exact. Where that leaves a choice, a
- * stack is rounded towards what its functions are owed.
+ * Rounds each stack's quota, its exact share of the samples, to a whole count.
+ *
+ * Rounding up the largest remainders would be biased: a function whose thousand
+ * stacks each have a quota of 0.3 would get nothing, and stacks with 0.7 would
+ * get its share. So remainders are carried from stack to stack. The running
+ * total of the counts stays within 1 of the exact total, which keeps any
+ * consecutive stacks accurate and makes the final sum exact. Where that leaves
+ * a choice, a stack is rounded so as to reduce the errors that its functions
+ * have accumulated.
  */
 #include "scale.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* A group's totals, and how much of each the stacks so far have taken. */
 struct stat_scale {
-	uint64_t samples; /* of the group, like weight */
+	uint64_t samples;
 	uint64_t weight;
 	uint64_t samples_given;
 	uint64_t weight_seen;
 };
 
-/* A function's quota so far, less what it was given. */
-struct debt {
+/* A function's quotas so far, minus the counts that it was given. */
+struct rounding_error {
 	double own;
 	double inclusive;
-	uint64_t
-		serial; /* of the latest stack, so that recursion counts once */
+	/* The latest stack that had it, so that recursion counts once. */
+	uint64_t serial;
 };
 
 int stat_scaler_init(struct stat_scaler *scaler,
@@ -48,11 +52,11 @@ int stat_scaler_init(struct stat_scaler *scaler,
 void stat_scaler_free(struct stat_scaler *scaler)
 {
 	free(scaler->scales);
-	stat_vector_free(&scaler->debts);
+	stat_vector_free(&scaler->errors);
 	stat_vector_free(&scaler->path);
 }
 
-/* In a damaged log the sum of weights can wrap, and be less than a part of it. */
+/* In a damaged log the sum of weights can wrap, so one weight may exceed it. */
 static double quota_of(const struct stat_scale *scale, uint64_t weight)
 {
 	double all = (double)scale->samples;
@@ -62,22 +66,27 @@ static double quota_of(const struct stat_scale *scale, uint64_t weight)
 	return MIN((double)weight * all / (double)scale->weight, all);
 }
 
-static struct debt *debts_for(struct stat_scaler *scaler,
-			      const uint32_t *functions, size_t nr_functions)
+static struct rounding_error *errors_for(struct stat_scaler *scaler,
+					 const uint32_t *functions,
+					 size_t nr_functions)
 {
 	size_t needed = 0;
 
 	for (size_t i = 0; i < nr_functions; i++)
 		needed = MAX(needed, (size_t)functions[i] + 1);
-	if (needed > scaler->debts.count &&
-	    !stat_vector_grow(&scaler->debts, sizeof(struct debt),
-			      needed - scaler->debts.count))
+	if (needed > scaler->errors.count &&
+	    !stat_vector_grow(&scaler->errors, sizeof(struct rounding_error),
+			      needed - scaler->errors.count))
 		return NULL;
-	return scaler->debts.items;
+	return scaler->errors.items;
 }
 
-/* The count nearest to wanted that keeps the running total on course. */
-static uint64_t give(struct stat_scale *scale, uint64_t weight, uint64_t wanted)
+/*
+ * Returns the count nearest to wanted that keeps the running total within 1 of
+ * the exact one.
+ */
+static uint64_t take_count(struct stat_scale *scale, uint64_t weight,
+			   uint64_t wanted)
 {
 	double due = quota_of(scale, scale->weight_seen += weight);
 	uint64_t least = (uint64_t)due, most = least + (due > (double)least);
@@ -93,32 +102,34 @@ int stat_scaler_count(struct stat_scaler *scaler,
 		      const uint32_t *functions, size_t nr_functions,
 		      uint64_t *count)
 {
-	struct debt *debts = debts_for(scaler, functions, nr_functions);
+	struct rounding_error *errors =
+		errors_for(scaler, functions, nr_functions);
 	struct stat_scale *scale = &scaler->scales[event->group];
 	double quota = quota_of(scale, weight), least, most, rest;
 	uint64_t whole = (uint64_t)quota;
 
-	if (!debts)
+	if (!errors)
 		return -1;
-	least = most = debts[functions[0]].own;
+	least = most = errors[functions[0]].own;
 	for (size_t i = 0; i < nr_functions; i++) {
-		least = MIN(least, debts[functions[i]].inclusive);
-		most = MAX(most, debts[functions[i]].inclusive);
+		least = MIN(least, errors[functions[i]].inclusive);
+		most = MAX(most, errors[functions[i]].inclusive);
 	}
-	/* This is the choice that leaves the worst of the debts smaller. */
+	/* Round in the direction that leaves the largest error smaller. */
 	rest = quota - (double)whole;
-	*count = give(scale, weight,
-		      whole + (rest > 0 && rest + (least + most) / 2 > 0.5));
+	*count = take_count(scale, weight,
+			    whole + (rest > 0 &&
+				     rest + (least + most) / 2 > 0.5));
 
 	rest = quota - (double)*count;
-	debts[functions[0]].own += rest;
+	errors[functions[0]].own += rest;
 	scaler->serial++;
 	for (size_t i = 0; i < nr_functions; i++) {
-		struct debt *debt = &debts[functions[i]];
+		struct rounding_error *error = &errors[functions[i]];
 
-		if (debt->serial != scaler->serial)
-			debt->inclusive += rest;
-		debt->serial = scaler->serial;
+		if (error->serial != scaler->serial)
+			error->inclusive += rest;
+		error->serial = scaler->serial;
 	}
 	return 0;
 }

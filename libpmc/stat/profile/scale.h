@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * For formats that count samples. A scaler shares out each group's samples in
- * proportion to weight, so that the counts add up to the samples as before.
+ * Turns weights into counts, for formats that count samples. A scaler divides
+ * each group's samples among its stacks in proportion to weight, so that the
+ * counts add up to the number of samples.
  */
 #ifndef STAT_SCALE_H
 #define STAT_SCALE_H
@@ -9,13 +10,13 @@
 #include "profile.h"
 
 struct stat_scaler {
-	struct stat_scale *scales; /* by an event's group */
-	struct stat_vector debts; /* by a function's index */
-	struct stat_vector path;
-	uint64_t serial;
+	struct stat_scale *scales; /* indexed by pmcstat_event.group */
+	struct stat_vector errors; /* indexed by pmcstat_function.index */
+	struct stat_vector path; /* a buffer for the functions of one stack */
+	uint64_t serial; /* the number of stacks scaled so far */
 };
 
-/* Whether the event's counts differ from its samples. */
+/* Whether the event's scaled counts can differ from its samples. */
 static inline bool stat_event_needs_scaling(const struct pmcstat_event *event)
 {
 	return event->flags & PMCSTAT_EVENT_UNEVEN;
@@ -34,10 +35,13 @@ int stat_scaler_count(struct stat_scaler *scaler,
 		      const struct pmcstat_event *event, uint64_t weight,
 		      const uint32_t *functions, size_t nr_functions,
 		      uint64_t *count);
-/* The same for a stack of any event. */
+/* Does the same for a stack of any event, which may need no scaling. */
 int stat_scaler_count_stack(struct stat_scaler *scaler,
 			    const struct pmcstat_stack *stack, uint64_t *count);
-/* Appends the indexes of the stack's functions, and returns the first. */
+/*
+ * Appends the indexes of the stack's functions. Returns a pointer to the first,
+ * or NULL if memory ran out.
+ */
 uint32_t *stat_stack_functions(const struct pmcstat_stack *stack,
 			       struct stat_vector *indexes);
 

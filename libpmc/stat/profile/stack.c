@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The distinct stacks, and their counts. */
+/*
+ * Keeps the distinct stacks with their counts, and hands them to callbacks in
+ * their public form.
+ */
 #include "profile.h"
 
 #include <errno.h>
@@ -8,6 +11,7 @@
 
 #define CANNOT_NAME "cannot name a stack"
 
+/* Adds the process to profile->processes, unless it is there already. */
 static int list_process(struct pmcstat_profile *profile,
 			struct stat_process *process)
 {
@@ -23,73 +27,92 @@ static int list_process(struct pmcstat_profile *profile,
 }
 
 struct stat_stack *stat_stack_get(struct pmcstat_profile *profile,
-				  const struct stat_scene *scene,
-				  const struct stat_trace *trace)
+				  struct stat_stack_key key)
 {
-	const size_t pointer_bytes = sizeof(void *);
+	key.callers = stat_set_get(&profile->callers, 0, key.callers,
+				   key.nr_callers * sizeof(void *));
+	if (!key.callers || list_process(profile, key.process))
+		return NULL;
+	return STAT_SET_GET(&profile->stacks, struct stat_stack, &key);
+}
+
+struct stat_stack *
+stat_stack_of_trace(struct pmcstat_profile *profile,
+		    const struct stat_sample_context *context,
+		    const struct stat_trace *trace)
+{
 	struct stat_stack_key key = {
 		.event = stat_event_get(profile, trace->handle),
-		.process = scene->user->process,
-		.thread_name = scene->thread_name,
+		.process = context->user->process,
+		.thread_name = context->thread_name,
 		.nr_callers = trace->nr_pcs - 1,
 		.nr_kernel = trace->nr_kernel,
 		.flags = trace->flags,
 	};
-	struct stat_site **sites;
+	struct stat_location **locations;
 
 	profile->scratch.count = 0;
-	sites = stat_vector_grow(&profile->scratch, 1,
-				 trace->nr_pcs * pointer_bytes);
-	if (!sites || !key.event || list_process(profile, key.process))
+	locations = stat_vector_grow(&profile->scratch, 1,
+				     trace->nr_pcs * sizeof(void *));
+	if (!locations || !key.event)
 		return NULL;
 	for (uint32_t i = 0; i < trace->nr_pcs; i++) {
-		sites[i] = stat_site_get(
-			profile, scene, trace->pcs[i], i < trace->nr_kernel,
+		locations[i] = stat_location_get(
+			profile, context, trace->pcs[i],
+			i < trace->nr_kernel ? HWPMC_FRAME_KERNEL :
+					       HWPMC_FRAME_USER,
 			stat_frame_is_return(i, trace->nr_kernel));
-		if (!sites[i])
+		if (!locations[i])
 			return NULL;
 	}
-	key.leaf = sites[0];
-	key.callers = stat_set_get(&profile->callers, 0, sites + 1,
-				   key.nr_callers * pointer_bytes);
-	if (!key.callers)
-		return NULL;
-	return STAT_SET_GET(&profile->stacks, struct stat_stack, &key);
+	key.leaf = locations[0];
+	key.callers = locations + 1;
+	return stat_stack_get(profile, key);
+}
+
+void stat_stack_add_counts(struct pmcstat_profile *profile,
+			   struct stat_stack *stack, struct stat_counts counts)
+{
+	const struct stat_stack_key *key = &stack->key;
+
+	stat_counts_add(&stack->counts, counts);
+	key->event->public.samples += counts.samples;
+	key->event->public.weight += counts.weight;
+	if (key->flags & HWPMC_SAMPLE_OFF_CPU)
+		key->event->public.flags |= PMCSTAT_EVENT_OFF_CPU;
+	key->process->public.samples += counts.samples;
+	profile->totals.samples += counts.samples;
+	if (key->flags & HWPMC_SAMPLE_TRUNCATED)
+		profile->totals.truncated += counts.samples;
+	if (key->flags & HWPMC_SAMPLE_BROKEN)
+		profile->totals.broken += counts.samples;
 }
 
 void stat_stack_count(struct pmcstat_profile *profile, struct stat_stack *stack,
 		      uint64_t weight)
 {
-	const struct stat_stack_key *key = &stack->key;
-
-	stack->samples++;
-	stack->weight += weight;
-	stack->weight_squares += (double)weight * (double)weight;
-	stat_event_count(key->event, weight);
-	if (key->flags & HWPMC_SAMPLE_OFF_CPU)
-		key->event->public.flags |= PMCSTAT_EVENT_OFF_CPU;
-	key->process->public.samples++;
-	key->leaf->samples++;
-	profile->totals.samples++;
-	profile->totals.truncated += !!(key->flags & HWPMC_SAMPLE_TRUNCATED);
-	profile->totals.broken += !!(key->flags & HWPMC_SAMPLE_BROKEN);
+	stat_stack_add_counts(profile, stack, stat_counts_of_sample(weight));
+	stat_event_note_weight(stack->key.event, weight);
 }
 
-/* With a trace, also gives each frame its run-time address in pcs. */
-static int expand(const struct stat_stack_key *key, uint32_t flags,
-		  struct stat_vector *frames, const struct stat_trace *trace,
-		  struct stat_vector *pcs)
+/*
+ * Replaces the contents of frames by pointers to the stack's frames. If trace is
+ * not NULL, each frame's run-time address is appended to pcs.
+ */
+static int list_frames(const struct stat_stack_key *key, uint32_t flags,
+		       struct stat_vector *frames,
+		       const struct stat_trace *trace, struct stat_vector *pcs)
 {
-	size_t nr_sites = key->nr_callers + 1;
+	size_t nr_locations = key->nr_callers + 1;
 
 	if ((flags & PMCSTAT_F_AS_ASKED) && key->nr_kernel &&
 	    key->event->hides_user_frames &&
 	    !(key->flags & HWPMC_SAMPLE_OFF_CPU))
-		nr_sites = key->nr_kernel;
+		nr_locations = key->nr_kernel;
 	frames->count = 0;
-	for (size_t i = 0; i < nr_sites; i++) {
-		if (stat_site_frames(i ? key->callers[i - 1] : key->leaf, flags,
-				     frames))
+	for (size_t i = 0; i < nr_locations; i++) {
+		if (stat_location_frames(i ? key->callers[i - 1] : key->leaf,
+					 flags, frames))
 			return -1;
 		while (trace && pcs->count < frames->count) {
 			uint64_t *pc = stat_vector_grow(pcs, sizeof(*pc), 1);
@@ -102,70 +125,78 @@ static int expand(const struct stat_stack_key *key, uint32_t flags,
 	return 0;
 }
 
-static void present(struct pmcstat_stack *shown,
-		    const struct stat_stack_key *key,
-		    const struct stat_vector *frames)
+static struct pmcstat_stack public_form(const struct stat_stack_key *key,
+					struct stat_counts counts,
+					const struct stat_vector *frames)
 {
-	shown->event = &key->event->public;
-	shown->process = &key->process->public;
-	shown->thread_name = key->thread_name;
-	shown->flags = key->flags;
-	shown->nr_frames = frames->count;
-	shown->frames = frames->items;
+	return (struct pmcstat_stack){
+		.event = &key->event->public,
+		.process = &key->process->public,
+		.thread_name = key->thread_name,
+		.samples = counts.samples,
+		.weight = counts.weight,
+		.weight_squares = counts.weight_squares,
+		.flags = key->flags,
+		.nr_frames = frames->count,
+		.frames = frames->items,
+	};
 }
 
-int stat_stack_report(struct pmcstat_profile *profile,
-		      const struct stat_stack *stack,
-		      const struct stat_trace *trace, struct pmcstat_stack one)
+int stat_stack_export(struct pmcstat_profile *profile,
+		      const struct stat_stack *stack, struct stat_counts counts,
+		      uint32_t flags, struct stat_vector *frames,
+		      struct pmcstat_stack *exported)
+{
+	if (list_frames(&stack->key, flags, frames, NULL, NULL))
+		return stat_fail(profile, CANNOT_NAME);
+	*exported = public_form(&stack->key, counts, frames);
+	return 0;
+}
+
+int stat_stack_visit_sample(struct pmcstat_profile *profile,
+			    const struct stat_stack *stack,
+			    const struct stat_trace *trace,
+			    const struct stat_waiting_sample *sample)
 {
 	const struct pmcstat_options *options = &profile->options;
+	struct pmcstat_stack exported;
 
 	profile->pcs.count = 0;
-	if (expand(&stack->key, options->flags, &profile->frames, trace,
-		   &profile->pcs))
+	if (list_frames(&stack->key, options->flags, &profile->frames, trace,
+			&profile->pcs))
 		return stat_fail(profile, CANNOT_NAME);
-	present(&one, &stack->key, &profile->frames);
-	one.samples = 1;
-	one.weight_squares = (double)one.weight * (double)one.weight;
-	one.pcs = profile->pcs.items;
-	one.tid = trace->tid;
-	return options->sample(options->context, &one);
+	exported = public_form(&stack->key,
+			       stat_counts_of_sample(sample->weight),
+			       &profile->frames);
+	exported.pcs = profile->pcs.items;
+	exported.time_ns = sample->at.ns;
+	exported.tid = trace->tid;
+	exported.cpu = sample->cpu;
+	return options->sample(options->context, &exported);
 }
 
-struct sum {
-	uint64_t samples;
-	uint64_t weight;
-	double weight_squares;
-};
-
-/* With sums, those replace the stacks' own counts, and empty ones are left out. */
+/*
+ * If merged is not NULL, it has an entry for each stack, which is used in place of
+ * the stack's own counts. Stacks without samples are skipped.
+ */
 static int visit_stacks(struct pmcstat_profile *profile, uint32_t flags,
-			const struct sum *sums, pmcstat_stack_fn *visit,
-			void *context)
+			const struct stat_counts *merged,
+			pmcstat_stack_fn *visit, void *context)
 {
 	struct stat_vector frames = { 0 };
 	const struct stat_stack *stack;
 	int result = 0;
 
 	STAT_FOR_EACH_POINTER(stack, &profile->stacks.objects) {
-		struct sum sum = sums ? *sums++ :
-					(struct sum){ stack->samples,
-						      stack->weight,
-						      stack->weight_squares };
-		struct pmcstat_stack shown = {
-			.samples = sum.samples,
-			.weight = sum.weight,
-			.weight_squares = sum.weight_squares,
-		};
+		struct stat_counts counts = merged ? *merged++ : stack->counts;
+		struct pmcstat_stack exported;
 
-		if (!sum.samples)
+		if (!counts.samples)
 			continue;
-		if (expand(&stack->key, flags, &frames, NULL, NULL)) {
-			result = stat_fail(profile, CANNOT_NAME);
-			break;
-		}
-		present(&shown, &stack->key, &frames);
-		result = visit(context, &shown);
+		result = stat_stack_export(profile, stack, counts, flags,
+					   &frames, &exported);
+		if (!result)
+			result = visit(context, &exported);
 		if (result)
 			break;
 	}
@@ -173,19 +204,25 @@ static int visit_stacks(struct pmcstat_profile *profile, uint32_t flags,
 	return result;
 }
 
+int stat_stack_check_flags(struct pmcstat_profile *profile, uint32_t flags)
+{
+	if (!(flags &
+	      ~(PMCSTAT_F_LINES | PMCSTAT_F_INLINE | PMCSTAT_F_AS_ASKED)))
+		return 0;
+	errno = EINVAL;
+	return stat_fail(profile, "a flag is unknown");
+}
+
 int pmcstat_profile_stacks(struct pmcstat_profile *profile, uint32_t flags,
 			   pmcstat_stack_fn *visit, void *context)
 {
-	if (flags &
-	    ~(PMCSTAT_F_LINES | PMCSTAT_F_INLINE | PMCSTAT_F_AS_ASKED)) {
-		errno = EINVAL;
-		return stat_fail(profile, "a flag is unknown");
-	}
+	if (stat_stack_check_flags(profile, flags))
+		return -1;
 	return visit_stacks(profile, flags, NULL, visit, context);
 }
 
-static bool differ_only_in_place(const struct stat_stack_key *one,
-				 struct stat_stack_key other)
+static bool differ_only_in_offset(const struct stat_stack_key *one,
+				  struct stat_stack_key other)
 {
 	if (one->leaf->frame.function != other.leaf->frame.function)
 		return false;
@@ -193,26 +230,30 @@ static bool differ_only_in_place(const struct stat_stack_key *one,
 	return !memcmp(one, &other, sizeof(other));
 }
 
-/* Callers nearly always lead to one function, so the first stack with them will do. */
-static int add_up(struct pmcstat_profile *profile, struct sum *sums,
-		  const struct stat_stack **firsts)
+/*
+ * Merges each stack into the first one that has the same callers, if the two
+ * differ only in the leaf's address. One array of callers nearly always leads
+ * to one function, so comparing with the first stack finds most merges. firsts
+ * has a zeroed entry for each array of callers.
+ */
+static int merge_by_function(struct pmcstat_profile *profile,
+			     struct stat_counts *merged,
+			     const struct stat_stack **firsts)
 {
 	const struct stat_stack *stack;
 
 	STAT_FOR_EACH_POINTER(stack, &profile->stacks.objects) {
 		const struct stat_stack **first =
 			&firsts[stat_set_index(stack->key.callers)];
-		struct sum *sum = &sums[stat_set_index(stack)];
+		struct stat_counts *sum = &merged[stat_set_index(stack)];
 
-		if (stat_site_name(stack->key.leaf))
+		if (stat_location_name(stack->key.leaf))
 			return -1;
 		if (!*first)
 			*first = stack;
-		else if (differ_only_in_place(&(*first)->key, stack->key))
-			sum = &sums[stat_set_index(*first)];
-		sum->samples += stack->samples;
-		sum->weight += stack->weight;
-		sum->weight_squares += stack->weight_squares;
+		else if (differ_only_in_offset(&(*first)->key, stack->key))
+			sum = &merged[stat_set_index(*first)];
+		stat_counts_add(sum, stack->counts);
 	}
 	return 0;
 }
@@ -220,17 +261,19 @@ static int add_up(struct pmcstat_profile *profile, struct sum *sums,
 int stat_stacks_by_function(struct pmcstat_profile *profile,
 			    pmcstat_stack_fn *visit, void *context)
 {
-	struct sum *sums =
-		calloc(profile->stacks.objects.count + 1, sizeof(*sums));
+	struct stat_counts *merged =
+		calloc(profile->stacks.objects.count + 1, sizeof(*merged));
 	const struct stat_stack **firsts =
 		calloc(profile->callers.objects.count + 1, sizeof(void *));
-	int result = !sums || !firsts || add_up(profile, sums, firsts) ?
-			     stat_fail(profile, CANNOT_NAME) :
-			     visit_stacks(profile, PMCSTAT_F_AS_ASKED, sums,
-					  visit, context);
+	int result =
+		!merged || !firsts ||
+				merge_by_function(profile, merged, firsts) ?
+			stat_fail(profile, CANNOT_NAME) :
+			visit_stacks(profile, PMCSTAT_F_AS_ASKED, merged, visit,
+				     context);
 
 	free(firsts);
-	free(sums);
+	free(merged);
 	return result;
 }
 
@@ -238,21 +281,4 @@ const struct pmcstat_process *
 pmcstat_profile_process(const struct pmcstat_profile *profile, size_t index)
 {
 	return stat_vector_pointer(&profile->processes, index);
-}
-
-void pmcstat_profile_reset(struct pmcstat_profile *profile)
-{
-	struct stat_process *process;
-	struct stat_event *event;
-
-	STAT_FOR_EACH_POINTER(process, &profile->processes) {
-		process->public.samples = 0;
-		stat_process_put(&profile->tasks, process);
-	}
-	STAT_FOR_EACH_POINTER(event, &profile->events.objects)
-		event->public.samples = event->public.weight = 0;
-	stat_vector_free(&profile->processes);
-	stat_set_free(&profile->stacks);
-	stat_set_free(&profile->callers);
-	profile->resets++;
 }

@@ -40,8 +40,8 @@ struct stat_store_iter {
 };
 
 /*
- * Starts to read the samples from first_ns to last_ns, both included. Returns -1
- * if memory ran out, and then the iterator needs no stat_store_iter_exit().
+ * Starts to read the samples from first_ns to last_ns, both included. Returns
+ * -1, with the iterator unchanged, if memory ran out.
  */
 int stat_store_iter_init(struct stat_store_iter *iter, struct stat_store *store,
 			 uint64_t first_ns, uint64_t last_ns);
@@ -51,6 +51,7 @@ int stat_store_iter_init(struct stat_store_iter *iter, struct stat_store *store,
  */
 bool stat_store_iter_next(struct stat_store_iter *iter,
 			  struct stat_stored_sample *sample);
+/* This also accepts a zeroed iterator. */
 void stat_store_iter_exit(struct stat_store_iter *iter);
 
 #endif /* STAT_STORE_H */

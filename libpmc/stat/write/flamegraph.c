@@ -24,7 +24,8 @@ struct label {
 	struct label_key {
 		const char *name;
 		const struct pmcstat_image *image;
-		uintptr_t inlined;
+		uint32_t kind; /* enum hwpmc_frame_kind */
+		uint32_t is_inlined;
 	} key;
 };
 
@@ -73,15 +74,17 @@ static int add_stack(void *context, const struct pmcstat_stack *stack)
 	struct leaf *leaf;
 
 	for (uint32_t i = stack->nr_frames; node && i--;) {
-		const struct pmcstat_function *function =
-			stack->frames[i]->function;
+		const struct pmcstat_frame *frame = stack->frames[i];
+		const struct pmcstat_function *function = frame->function;
+		struct label_key label = {
+			.name = function->name,
+			.image = function->image,
+			.kind = frame->kind,
+			.is_inlined =
+				!!(function->flags & PMCSTAT_FUNCTION_INLINED),
+		};
 
-		node = add_node(
-			graph, node,
-			(struct label_key){ function->name, function->image,
-					    function->flags &
-						    PMCSTAT_FUNCTION_INLINED },
-			stack);
+		node = add_node(graph, node, label, stack);
 	}
 	if (!node)
 		return -1;
@@ -110,12 +113,12 @@ static void put_events(struct flamegraph *graph)
 	stat_json_begin_array(json, "events");
 	STAT_FOR_EACH_POINTER(event, &graph->groups.events) {
 		put_text(json, event->spec);
-		stat_json_bool(json, NULL,
+		stat_json_uint(json, NULL,
 			       pmcstat_event_is_weighted(event) ||
 				       stat_cost_is_weight(graph->profile,
 							   event));
-		stat_json_bool(json, NULL,
-			       event->flags & PMCSTAT_EVENT_OFF_CPU);
+		stat_json_uint(json, NULL,
+			       !!(event->flags & PMCSTAT_EVENT_OFF_CPU));
 	}
 	stat_json_end_array(json);
 }
@@ -154,15 +157,13 @@ static int put_labels(struct flamegraph *graph)
 		}
 		put_text(json, label->key.name);
 		stat_json_int(json, NULL, index);
-		stat_json_uint(json, NULL, !!label->key.inlined);
+		stat_json_uint(json, NULL, label->key.kind);
+		stat_json_uint(json, NULL, label->key.is_inlined);
 	}
 	stat_json_end_array(json);
 	stat_json_begin_array(json, "images");
-	STAT_FOR_EACH_POINTER(image, &graph->images.objects) {
+	STAT_FOR_EACH_POINTER(image, &graph->images.objects)
 		put_text(json, (*image)->path);
-		stat_json_bool(json, NULL,
-			       (*image)->flags & PMCSTAT_IMAGE_KERNEL);
-	}
 	stat_json_end_array(json);
 	return 0;
 }

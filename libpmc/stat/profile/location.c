@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* From a run-time address to a place in an image, and from there to frames. */
+/*
+ * Turns a run-time address into a location in an image, and a location into
+ * frames. The first step is taken while samples are counted. The second reads
+ * files, so it waits until a report asks.
+ */
 #include <stdlib.h>
 
 #include "profile.h"
 
-/* The processes that have had one pid, and run code without a file. */
+/* The late names of all the processes that have had one pid, newest first. */
 struct late_names_of_pid {
 	struct stat_late_names *newest;
 	int32_t key;
@@ -17,8 +21,8 @@ static struct late_names_of_pid *late_names_of(struct pmcstat_profile *profile,
 			    &pid);
 }
 
-static struct stat_late_names *await_names(struct pmcstat_profile *profile,
-					   struct stat_process *process)
+static struct stat_late_names *get_late_names(struct pmcstat_profile *profile,
+					      struct stat_process *process)
 {
 	struct stat_late_names *late = process->data[profile->symbols_layer];
 	struct late_names_of_pid *list;
@@ -35,8 +39,8 @@ static struct stat_late_names *await_names(struct pmcstat_profile *profile,
 	return late;
 }
 
-int stat_site_add_late_name(struct pmcstat_profile *profile,
-			    const struct stat_change *change)
+int stat_late_name_add(struct pmcstat_profile *profile,
+		       const struct stat_change *change)
 {
 	struct late_names_of_pid *list = late_names_of(profile, change->pid);
 	struct stat_range range = change->range;
@@ -50,9 +54,13 @@ int stat_site_add_late_name(struct pmcstat_profile *profile,
 	return late ? stat_ranges_set(&late->symbols, range) : 0;
 }
 
+/*
+ * Fills in key from the state's logged symbols or else its mappings. Returns
+ * false if neither covers the address.
+ */
 static bool locate(const struct pmcstat_profile *profile,
 		   const struct stat_task_state *state, uint64_t pc,
-		   struct stat_site_key *key)
+		   struct stat_location_key *key)
 {
 	uint64_t address = pc - key->is_return;
 	const struct stat_range *range = stat_ranges_find(
@@ -72,83 +80,96 @@ static bool locate(const struct pmcstat_profile *profile,
 }
 
 static void locate_in_kernel(struct pmcstat_profile *profile,
-			     const struct stat_scene *scene, uint64_t pc,
-			     struct stat_site_key *key)
+			     const struct stat_sample_context *context,
+			     uint64_t pc, struct stat_location_key *key)
 {
-	struct stat_site_key later = *key;
+	struct stat_location_key later = *key;
 
-	if (locate(profile, scene->kernel, pc, key))
+	if (locate(profile, context->kernel, pc, key))
 		return;
 	key->image = stat_image_get(&profile->catalog, STAT_IMAGE_KERNEL,
 				    "[kernel]", NULL);
-	/* The kernel proper never moves, so a later record will do. */
-	if (locate(profile, scene->latest_kernel, pc, &later) &&
+	/*
+	 * The address had no name at the sample's time. The core kernel never
+	 * moves, so a record that came later may name it, unless that is a
+	 * module's symbol.
+	 */
+	if (locate(profile, context->latest_kernel, pc, &later) &&
 	    (later.image == key->image || !later.logged))
 		*key = later;
 }
 
 static int locate_in_process(struct pmcstat_profile *profile,
-			     const struct stat_scene *scene, uint64_t pc,
-			     struct stat_site_key *key)
+			     const struct stat_sample_context *context,
+			     uint64_t pc, struct stat_location_key *key)
 {
-	if (!locate(profile, scene->user, pc, key)) {
+	if (!locate(profile, context->user, pc, key)) {
 		key->image = stat_image_get(&profile->catalog,
 					    STAT_IMAGE_UNMAPPED, "[unknown]",
 					    NULL);
-		/* Mostly the litter of a walk without frame pointers. */
+		/*
+		 * Unmapped return addresses are usually garbage from a
+		 * frame-pointer walk, so they are merged into one location.
+		 */
 		if (key->is_return) {
 			key->position = 0;
 			return 0;
 		}
 	}
+	/* Code that a JIT may have written can still be named by a later record. */
 	if (!key->image || key->logged || key->image->key.identity.id_bytes ||
 	    !stat_path_may_hold_jit(key->image->key.path))
 		return 0;
-	key->late = await_names(profile, scene->user->process);
+	key->late = get_late_names(profile, context->user->process);
 	return key->late ? 0 : -1;
 }
 
-struct stat_site *stat_site_get(struct pmcstat_profile *profile,
-				const struct stat_scene *scene, uint64_t pc,
-				bool in_kernel, bool is_return)
+struct stat_location *
+stat_location_get(struct pmcstat_profile *profile,
+		  const struct stat_sample_context *context, uint64_t pc,
+		  enum hwpmc_frame_kind kind, bool is_return)
 {
-	const struct stat_task_state *state = in_kernel ? scene->kernel :
-							  scene->user;
+	bool in_kernel = kind == HWPMC_FRAME_KERNEL;
+	const struct stat_task_state *state = in_kernel ? context->kernel :
+							  context->user;
 	uint64_t serial = state->serial << 1 | is_return;
-	struct stat_recent_site *recent =
+	struct stat_recent_location *recent =
 		&profile->recent[((pc ^ serial << 32) * 0x9e3779b97f4a7c15 >>
 				  40) %
-				 STAT_RECENT_SITES];
-	struct stat_site_key key = { .position = pc, .is_return = is_return };
-	struct stat_site *site;
+				 STAT_RECENT_LOCATIONS];
+	struct stat_location_key key = { .position = pc,
+					 .is_return = is_return,
+					 .kind = kind };
+	struct stat_location *location;
 
 	if (recent->serial == serial && recent->pc == pc)
-		return recent->site;
+		return recent->location;
 	if (in_kernel)
-		locate_in_kernel(profile, scene, pc, &key);
-	else if (locate_in_process(profile, scene, pc, &key))
+		locate_in_kernel(profile, context, pc, &key);
+	else if (locate_in_process(profile, context, pc, &key))
 		return NULL;
-	site = key.image ?
-		       STAT_SET_GET(&profile->sites, struct stat_site, &key) :
-		       NULL;
-	if (!site)
+	location = key.image ? STAT_SET_GET(&profile->locations,
+					    struct stat_location, &key) :
+			       NULL;
+	if (!location)
 		return NULL;
-	if (!site->pc) {
-		site->pc = key.position ? pc : 0;
-		site->first_ns = scene->ns;
+	if (!location->pc) {
+		location->pc = key.position ? pc : 0;
+		location->first_ns = context->ns;
 	}
-	*recent = (struct stat_recent_site){ serial, pc, site };
-	return site;
+	*recent = (struct stat_recent_location){ serial, pc, location };
+	return location;
 }
 
-static int find_function(struct stat_site *site)
+static int find_function(struct stat_location *location)
 {
-	const struct stat_site_key *key = &site->key;
-	struct pmcstat_frame *frame = &site->frame;
+	const struct stat_location_key *key = &location->key;
+	struct pmcstat_frame *frame = &location->frame;
 	struct stat_image *image = key->image;
 	uint64_t address;
 
-	frame->address = site->pc;
+	frame->address = location->pc;
+	frame->kind = key->kind;
 	frame->function = key->logged;
 	if (stat_image_load(image))
 		return -1;
@@ -169,36 +190,36 @@ static int find_function(struct stat_site *site)
 	return frame->function ? 0 : -1;
 }
 
-int stat_site_name(struct stat_site *site)
+int stat_location_name(struct stat_location *location)
 {
 	const struct stat_range *late;
 
-	if (!site->frame.function && find_function(site))
+	if (!location->frame.function && find_function(location))
 		return -1;
-	if (!site->key.late)
+	if (!location->key.late)
 		return 0;
-	late = stat_ranges_find(site->key.late->symbols,
-				site->pc - site->key.is_return);
-	if (late && late->value <= site->first_ns)
-		site->frame.function = late->object;
+	late = stat_ranges_find(location->key.late->symbols,
+				location->pc - location->key.is_return);
+	if (late && late->value <= location->first_ns)
+		location->frame.function = late->object;
 	return 0;
 }
 
-int stat_site_frames(struct stat_site *site, uint32_t flags,
-		     struct stat_vector *frames)
+int stat_location_frames(struct stat_location *location, uint32_t flags,
+			 struct stat_vector *frames)
 {
-	struct stat_vector *inlined = &site->inlined;
+	struct stat_vector *inlined = &location->inlined;
 	const struct pmcstat_frame *all;
 
-	if (stat_site_name(site))
+	if (stat_location_name(location))
 		return -1;
 	if (!(flags & (PMCSTAT_F_LINES | PMCSTAT_F_INLINE)) ||
-	    site->key.image->state != STAT_IMAGE_FOUND)
-		return stat_vector_add_pointer(frames, &site->frame);
+	    location->key.image->state != STAT_IMAGE_FOUND)
+		return stat_vector_add_pointer(frames, &location->frame);
 	if (!inlined->count &&
-	    stat_dwarf_expand(site->key.image,
-			      site->frame.address - site->key.is_return,
-			      &site->frame, inlined)) {
+	    stat_dwarf_expand(location->key.image,
+			      location->frame.address - location->key.is_return,
+			      &location->frame, inlined)) {
 		inlined->count = 0;
 		return -1;
 	}
@@ -210,14 +231,14 @@ int stat_site_frames(struct stat_site *site, uint32_t flags,
 	return 0;
 }
 
-void stat_sites_free(struct pmcstat_profile *profile)
+void stat_locations_free(struct pmcstat_profile *profile)
 {
 	struct late_names_of_pid *list;
-	struct stat_site *site;
+	struct stat_location *location;
 
-	STAT_FOR_EACH_POINTER(site, &profile->sites.objects)
-		stat_vector_free(&site->inlined);
-	stat_set_free(&profile->sites);
+	STAT_FOR_EACH_POINTER(location, &profile->locations.objects)
+		stat_vector_free(&location->inlined);
+	stat_set_free(&profile->locations);
 	STAT_FOR_EACH_POINTER(list, &profile->late_names.objects) {
 		while (list->newest) {
 			struct stat_late_names *late = list->newest;
