@@ -33,7 +33,7 @@ static int on_sample(void *context, const struct pmcstat_stack *sample)
 	if (analysis->frames)
 		resolve_frames(analysis->frames, sample);
 	if (analysis->top)
-		top_add(analysis->top, sample);
+		top_note_sample(analysis->top, sample);
 	return 0;
 }
 
@@ -148,7 +148,7 @@ void analysis_read(struct analysis *analysis, struct logfile *log)
 	struct pmcstat_profile *profile = analysis->profile;
 
 	if (analysis->top)
-		top_attend_to(analysis->top, log);
+		top_watch_log(analysis->top, log);
 	else if (!log->is_stream || analysis->options->log_in)
 		progress_enable();
 	for_each_record(record, log) {

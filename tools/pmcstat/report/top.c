@@ -1,4 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/*
+ * Refreshes the screen of pmcstat -T, and handles its keys.
+ *
+ * The screen shows the result of a query, and not the profile that the log is
+ * feeding. So a key shows the same samples in another way, and samples that
+ * arrive meanwhile wait for the next refresh. Memory stays bounded, because the
+ * result merges all processes and keeps only the frames that are shown, and
+ * because the profile is reset at each refresh unless another report needs it.
+ */
 #include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -16,17 +25,18 @@ static const char keys[] =
 struct top {
 	const struct options *options;
 	struct pmcstat_profile *profile;
+	struct pmcstat_profile *shown; /* the result that the screen shows */
 	struct screen screen;
-	struct tally tally;
-	struct view
-		view; /* the settings; the stacks are chosen for each frame */
+	struct view view;
 
 	size_t pmc; /* an index of the profile's events */
-	bool pmc_chosen; /* by a key; until then it is the first with samples */
+	/* A key has set pmc. Until then it is the first group with samples. */
+	bool pmc_chosen;
 	bool merged, calltree, accumulate, paused;
 	bool asking_mode, started, quit;
-	bool owns_profile; /* no report needs its stacks */
-	uint64_t refresh_ns; /* when the next is due */
+	bool has_new_samples; /* the profile has samples that are not shown */
+	bool owns_profile; /* no other report needs the profile's stacks */
+	uint64_t refresh_ns; /* when the next refresh is due */
 	const char *status;
 };
 
@@ -39,10 +49,11 @@ struct top *top_open(const struct options *options,
 	*top = (struct top){
 		.options = options,
 		.profile = profile,
+		.shown = must(pmcstat_result_open(profile)),
 		.screen.out = counts ? stdout : text,
-		.tally = { .depth = options->depth },
 		.view = { .screen = &top->screen,
 			  .threshold = options->threshold,
+			  .depth = options->depth,
 			  .addresses = options->given['A'],
 			  .offsets = options->given['I'],
 			  .skip_links = options->skip_links },
@@ -57,16 +68,16 @@ struct top *top_open(const struct options *options,
 	return top;
 }
 
-void top_add(struct top *top, const struct pmcstat_stack *sample)
+void top_note_sample(struct top *top, const struct pmcstat_stack *sample)
 {
 	if (top->quit)
 		return;
-	tally_add(&top->tally, sample);
+	top->has_new_samples = true;
 	if (!top->pmc_chosen && sample->event->group < top->pmc)
 		top->pmc = sample->event->group;
 }
 
-/* The first PMC from index on, going round, that has a page of its own. */
+/* Returns the first PMC from index on that has a page of its own, or NULL. */
 static const struct pmcstat_event *find_pmc(const struct top *top, size_t index)
 {
 	const struct pmcstat_event *event;
@@ -83,33 +94,70 @@ static const struct pmcstat_event *current_pmc(const struct top *top)
 	return find_pmc(top, top->pmc) ?: find_pmc(top, 0);
 }
 
-/* Chooses the PMC's stacks, and heads the frame with their totals. */
-static void put_summary(struct top *top, const struct pmcstat_event *pmc)
+/* Shows the profile's new samples, with those shown so far or in their place. */
+static void show_new_samples(struct top *top)
 {
-	uint64_t all = 0, samples = 0, unresolved = 0;
-	struct view *view = &top->view;
+	const struct pmcstat_query query = {
+		.size = sizeof(query),
+		.flags = PMCSTAT_QUERY_F_NEW | PMCSTAT_QUERY_F_MERGE_PROCESSES,
+		.depth = top->options->depth,
+	};
 
-	for (size_t i = 0; i < top->tally.count; i++) {
-		struct tally_stack *stack = top->tally.stacks[i];
+	if (!top->accumulate)
+		pmcstat_profile_reset(top->shown);
+	profile_check(top->shown, pmcstat_result_query(top->shown, &query));
+	top->has_new_samples = false;
+}
 
-		all += stack->shown.samples;
-		if (top->merged ? stack->event->group != pmc->group :
-				  stack->event != pmc)
-			continue;
-		*APPEND(view->stacks, view->count) = stack;
-		view->cost += stack->shown.cost;
-		samples += stack->shown.samples;
-		if (!(stack->functions[0]->flags & PMCSTAT_FUNCTION_NAMED))
-			unresolved += stack->shown.samples;
-	}
+static uint64_t count_shown(const struct top *top)
+{
+	const struct pmcstat_process *all =
+		pmcstat_profile_process(top->shown, 0);
+
+	return all ? all->samples : 0;
+}
+
+/* The samples of the PMC whose page is being drawn. */
+struct page {
+	struct top *top;
+	const struct pmcstat_event *pmc;
+	uint64_t samples, unresolved;
+};
+
+static int add_to_page(void *context, const struct pmcstat_stack *stack)
+{
+	struct page *page = context;
+
+	if (page->top->merged ? stack->event->group != page->pmc->group :
+				stack->event->index != page->pmc->index)
+		return 0;
+	view_add_stack(&page->top->view, stack);
+	page->samples += stack->samples;
+	if (!(stack->frames[0]->function->flags & PMCSTAT_FUNCTION_NAMED))
+		page->unresolved += stack->samples;
+	return 0;
+}
+
+/* Gives the view the PMC's stacks, and starts the page with their totals. */
+static void start_page(struct top *top, const struct pmcstat_event *pmc)
+{
+	uint32_t flags =
+		PMCSTAT_F_AS_ASKED |
+		(top->options->given[OPT_INLINE] ? PMCSTAT_F_INLINE : 0);
+	struct page page = { .top = top, .pmc = pmc };
+	uint64_t all = count_shown(top);
+
+	profile_check(top->shown, pmcstat_profile_stacks(top->shown, flags,
+							 add_to_page, &page));
 	if (top->merged)
 		screen_add(&top->screen, "PMC: [%s]", pmc->spec);
 	else
 		screen_add(&top->screen, "PMC: %s.%u", pmc->spec, pmc->index);
 	screen_add(&top->screen,
 		   " Samples: %" PRIu64 " (%.1f%%) , %" PRIu64 " unresolved",
-		   samples, all ? 100.0 * (double)samples / (double)all : 0,
-		   unresolved);
+		   page.samples,
+		   all ? 100.0 * (double)page.samples / (double)all : 0,
+		   page.unresolved);
 }
 
 static void draw(struct top *top)
@@ -119,16 +167,14 @@ static void draw(struct top *top)
 
 	screen_begin(&top->screen);
 	if (pmc)
-		put_summary(top, pmc);
+		start_page(top, pmc);
 	else
 		screen_add(&top->screen, "PMC: none yet");
 	screen_put_line(&top->screen);
 	screen_put_line(&top->screen);
 	(top->calltree ? view_calltree : view_callers)(view);
 	screen_end(&top->screen, top->status);
-	free(view->stacks);
-	view->stacks = NULL;
-	view->count = view->cost = 0;
+	view_clear(view);
 }
 
 static void quit(struct top *top)
@@ -167,7 +213,7 @@ static const char *choose_pmc(struct top *top, int key)
 }
 
 /* Returns the new status line. */
-static const char *take_key(struct top *top, int key)
+static const char *handle_key(struct top *top, int key)
 {
 	if (top->asking_mode)
 		return choose_mode(top, key);
@@ -202,7 +248,7 @@ static const char *take_key(struct top *top, int key)
 	}
 }
 
-static void take_keys(struct top *top)
+static void handle_keys(struct top *top)
 {
 	int key;
 
@@ -211,7 +257,7 @@ static void take_keys(struct top *top)
 		if (key == SCREEN_GONE)
 			quit(top);
 		else if (key != SCREEN_RESIZED)
-			top->status = take_key(top, key);
+			top->status = handle_key(top, key);
 		draw(top);
 	}
 }
@@ -224,19 +270,25 @@ static void start(struct top *top)
 	screen_init_terminal(&top->screen);
 	if (!top->screen.keyboard)
 		return;
-	/* Someone is watching, and should not wait a long -w for the first. */
+	/*
+	 * On a terminal, the first refresh comes within a second whatever -w
+	 * is.
+	 */
 	if (top->refresh_ns > monotonic_ns() + NSEC_PER_SEC)
 		top->refresh_ns = monotonic_ns() + NSEC_PER_SEC;
 	draw(top);
 }
 
-/* A pause holds the picture; its samples come with the refresh after it. */
+/*
+ * A pause freezes the screen. Its samples are shown at the next refresh after
+ * it.
+ */
 static void refresh(struct top *top, uint64_t now_ns)
 {
 	top->refresh_ns = now_ns + top->options->interval_ns;
 	if (top->paused)
 		return;
-	tally_advance(&top->tally, top->accumulate);
+	show_new_samples(top);
 	if (top->owns_profile)
 		pmcstat_profile_reset(top->profile);
 	draw(top);
@@ -255,7 +307,11 @@ static void wait_for(const struct top *top, int fd, int timeout_ms)
 	poll(fds, ARRAY_SIZE(fds), timeout_ms);
 }
 
-static bool attend(void *context, int fd)
+/*
+ * The log's reader calls this now and then with fd -1, and with the log's
+ * descriptor when it must wait for data. Returns false to stop reading.
+ */
+static bool while_reading(void *context, int fd)
 {
 	struct top *top = context;
 	uint64_t now_ns = monotonic_ns(), left_ns;
@@ -274,17 +330,17 @@ static bool attend(void *context, int fd)
 			 left_ns < NSEC_PER_SEC ?
 				 (int)(left_ns / NSEC_PER_MSEC) + 1 :
 				 1000);
-	take_keys(top);
+	handle_keys(top);
 	return !top->quit || !top->options->log_in;
 }
 
-/* A file is there all at once, so it makes one picture. */
-void top_attend_to(struct top *top, struct logfile *log)
+/* A regular file is read without refreshes, and gives one page at its end. */
+void top_watch_log(struct top *top, struct logfile *log)
 {
 	if (!log->is_stream)
 		return;
 	top->refresh_ns = monotonic_ns() + top->options->interval_ns;
-	log->attend = attend;
+	log->attend = while_reading;
 	log->context = top;
 }
 
@@ -293,20 +349,12 @@ void top_hide(struct top *top)
 	screen_exit_terminal(&top->screen);
 }
 
-static bool has_arrivals(const struct top *top)
-{
-	for (size_t i = 0; i < top->tally.count; i++)
-		if (top->tally.stacks[i]->arriving.samples)
-			return true;
-	return false;
-}
-
 void top_finish(struct top *top)
 {
-	if (!top->quit && has_arrivals(top))
-		tally_advance(&top->tally, top->accumulate);
-	else if (!top->screen.keyboard && top->tally.count)
-		return; /* the last frame is out already */
+	if (!top->quit && top->has_new_samples)
+		show_new_samples(top);
+	else if (!top->screen.keyboard && count_shown(top))
+		return; /* The last page has been written already. */
 	if (top->options->log_in && !top->quit) {
 		signal(SIGINT, SIG_DFL);
 		start(top);
@@ -315,17 +363,20 @@ void top_finish(struct top *top)
 		while (top->screen.keyboard && !top->quit) {
 			/* A resize can come just before the wait. */
 			wait_for(top, -1, 1000);
-			take_keys(top);
+			handle_keys(top);
 		}
 	}
 	top_hide(top);
-	/* What the screen would take away with it, when it ends by itself. */
+	/*
+	 * Leaving ncurses erases the screen, so unless the user quit, the last
+	 * page is written again as plain text.
+	 */
 	if (!top->quit)
 		draw(top);
 }
 
 void top_close(struct top *top)
 {
-	tally_free(&top->tally);
+	pmcstat_profile_close(top->shown);
 	free(top);
 }

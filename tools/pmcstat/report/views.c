@@ -1,16 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Both views sort the stacks, so that each node of a tree is a span of them. */
+/*
+ * Draws the rows of pmcstat -T. Both views group the stacks by sorting them:
+ * the stacks that have the same function at one level become a span of the
+ * array, and that span is sorted again by the next level.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "views.h"
 
 #define IMAGE_WIDTH    10
 #define FUNCTION_WIDTH 30
 
+struct view_stack {
+	uint64_t cost; /* the weight, of which shares are taken */
+	uint64_t address; /* of the leaf */
+	size_t depth;
+	const struct pmcstat_function *functions[]; /* the leaf first */
+};
+
 struct span {
-	struct tally_stack **stacks;
+	struct view_stack **stacks;
 	size_t count;
 	uint64_t cost;
 };
@@ -20,15 +32,40 @@ struct spans {
 	size_t count;
 };
 
-/* Which part of a stack a span's members share. */
+/* Says which frame stacks are grouped by, counted from the leaf or the root. */
 struct key {
 	size_t level;
 	bool from_root;
 	bool by_address;
 };
 
+void view_add_stack(struct view *view, const struct pmcstat_stack *stack)
+{
+	size_t depth = MIN(stack->nr_frames, view->depth);
+	struct view_stack *copy =
+		must(malloc(sizeof(*copy) + depth * sizeof(void *)));
+
+	/* Samples without a weight count equally. */
+	copy->cost = stack->weight ?: stack->samples;
+	copy->address = stack->frames[0]->address;
+	copy->depth = depth;
+	for (size_t i = 0; i < depth; i++)
+		copy->functions[i] = stack->frames[i]->function;
+	*APPEND(view->stacks, view->count) = copy;
+	view->cost += copy->cost;
+}
+
+void view_clear(struct view *view)
+{
+	for (size_t i = 0; i < view->count; i++)
+		free(view->stacks[i]);
+	free(view->stacks);
+	view->stacks = NULL;
+	view->count = view->cost = 0;
+}
+
 static const struct pmcstat_function *
-function_at(const struct tally_stack *stack, const struct key *key)
+function_at(const struct view_stack *stack, const struct key *key)
 {
 	if (key->level >= stack->depth)
 		return NULL;
@@ -38,8 +75,8 @@ function_at(const struct tally_stack *stack, const struct key *key)
 
 static int by_key(const void *left, const void *right, void *context)
 {
-	const struct tally_stack *a = *(struct tally_stack *const *)left;
-	const struct tally_stack *b = *(struct tally_stack *const *)right;
+	const struct view_stack *a = *(struct view_stack *const *)left;
+	const struct view_stack *b = *(struct view_stack *const *)right;
 	const struct key *key = context;
 	const struct pmcstat_function *x = function_at(a, key);
 	const struct pmcstat_function *y = function_at(b, key);
@@ -66,11 +103,14 @@ static bool is_shown(const struct view *view, uint64_t cost)
 	return cost && share(view, cost) >= view->threshold;
 }
 
-/* The parts of whole that reach the threshold, the dearest first. */
+/*
+ * Groups the stacks of whole by key. Returns the groups that reach the
+ * threshold, the most costly first.
+ */
 static struct spans split(const struct view *view, const struct span *whole,
 			  struct key key)
 {
-	struct tally_stack **at = whole->stacks, **end = at + whole->count;
+	struct view_stack **at = whole->stacks, **end = at + whole->count;
 	struct spans parts = { 0 };
 
 	qsort_r(at, whole->count, sizeof(void *), by_key, &key);
@@ -79,7 +119,7 @@ static struct spans split(const struct view *view, const struct span *whole,
 
 		for (; at < end && !by_key(part.stacks, at, &key); at++) {
 			part.count++;
-			part.cost += (*at)->shown.cost;
+			part.cost += (*at)->cost;
 		}
 		if (function_at(*part.stacks, &key) &&
 		    is_shown(view, part.cost))
@@ -90,7 +130,7 @@ static struct spans split(const struct view *view, const struct span *whole,
 	return parts;
 }
 
-static void name_leaf(const struct view *view, const struct tally_stack *stack,
+static void name_leaf(const struct view *view, const struct view_stack *stack,
 		      char name[FUNCTION_WIDTH + 1])
 {
 	const struct pmcstat_function *function = stack->functions[0];
@@ -112,7 +152,7 @@ static void name_leaf(const struct view *view, const struct tally_stack *stack,
 
 static void put_leaf(const struct view *view, const struct span *leaf)
 {
-	const struct tally_stack *stack = leaf->stacks[0];
+	const struct view_stack *stack = leaf->stacks[0];
 	char image[IMAGE_WIDTH + 1], name[FUNCTION_WIDTH + 1];
 	struct spans callers = split(view, leaf, (struct key){ .level = 1 });
 	struct screen *screen = view->screen;
@@ -156,7 +196,10 @@ void view_callers(const struct view *view)
 	free(leaves.list);
 }
 
-/* A node of the call tree. Its row stands for what no row below it shows. */
+/*
+ * A node of the call tree. self is the cost of the stacks that end at it. rest
+ * is what its row shows: the cost that is not already shown in a deeper row.
+ */
 struct node {
 	const struct pmcstat_function *function;
 	size_t parent, depth;
@@ -179,7 +222,7 @@ static void add_children(const struct view *view, struct tree *tree,
 	node.rest = node.span.cost;
 	for (size_t i = 0; i < node.span.count; i++)
 		if (node.span.stacks[i]->depth == node.depth)
-			node.self += node.span.stacks[i]->shown.cost;
+			node.self += node.span.stacks[i]->cost;
 	for (size_t i = 0; i < children.count; i++) {
 		const struct span *child = &children.list[i];
 
@@ -195,7 +238,10 @@ static void add_children(const struct view *view, struct tree *tree,
 	free(children.list);
 }
 
-/* Returns false if the line is full. *image is the last one named. */
+/*
+ * Appends one function of a path, and returns false if the line is full. *image
+ * is the image named last, which is not repeated.
+ */
 static bool add_node(const struct view *view, const struct node *node,
 		     bool last, const struct pmcstat_image **image)
 {
@@ -213,7 +259,7 @@ static bool add_node(const struct view *view, const struct node *node,
 			  before == *image ? "" : (*image)->name, self);
 }
 
-/* A path that is too long loses its outer end, which tells the least. */
+/* A path that is too long loses its outermost callers, which matter least. */
 static void put_path(const struct view *view, const struct tree *tree,
 		     size_t index)
 {
