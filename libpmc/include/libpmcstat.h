@@ -421,6 +421,33 @@ int pmcstat_resampler_copies(struct pmcstat_resampler *resampler,
 			     uint64_t *copies);
 void pmcstat_resampler_close(struct pmcstat_resampler *resampler);
 
+/*
+ * A stream passes on every record of a log, unchanged and in the log's order, and
+ * each sample with the names that its process and thread had at its time.
+ */
+struct pmcstat_stream;
+
+/* A name is NULL if the log has none, or if the record is not a sample. */
+struct pmcstat_task_names {
+	const char *process;
+	const char *thread; /* It is the process's if the thread has none. */
+};
+
+/*
+ * The arguments are valid during the call. A result other than 0 is returned by
+ * the call that released the record.
+ */
+typedef int pmcstat_record_fn(void *context, const struct hwpmc_record *record,
+			      const struct pmcstat_task_names *names);
+
+struct pmcstat_stream *pmcstat_stream_open(pmcstat_record_fn *take,
+					   void *context);
+/* Records are held back until a SYNC record. Flush at the end of the log. */
+int pmcstat_stream_add(struct pmcstat_stream *stream,
+		       const struct hwpmc_record *record);
+int pmcstat_stream_flush(struct pmcstat_stream *stream);
+void pmcstat_stream_close(struct pmcstat_stream *stream);
+
 #ifdef __cplusplus
 }
 #endif

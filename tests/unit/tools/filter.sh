@@ -42,6 +42,8 @@ exec|100|compiler
 END
 expect_equal "before an exec" "$(kept -P shell log2)" 2
 expect_equal "after an exec" "$(kept -P compiler log2)" 3
+pmc filter -P shell,compiler log2 copy
+pmc filter log2 - | cmp - copy
 
 demo_log log
 expect_equal "FreeBSD's format" "$(kept --format freebsd log)" 110

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* pmc filter: its options, and the three formats in which it writes a log. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 #include "json.h"
 #include "pmc/subcommand.h"
 #include "resample.h"
-#include "sieve.h"
+#include "sample_filter.h"
 
 static const char help[] =
 	"usage: pmc filter [OPTION]... IN OUT\n"
@@ -35,7 +36,7 @@ static const char help[] =
 	"  pmc filter --format freebsd system.log for-freebsd.log\n";
 
 struct filter {
-	struct sieve sieve;
+	struct sample_filter samples;
 	enum pmclog_format format;
 	bool json, has_format;
 	const char *in, *out;
@@ -72,20 +73,20 @@ static enum pmclog_format parse_format(const char *text)
 
 static void take_option(struct filter *filter, int option, const char *value)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct sample_filter *samples = &filter->samples;
 
 	if (option == 'e') {
-		parse_words("-e", value, &sieve->events);
+		parse_words("-e", value, &samples->events);
 	} else if (option == 'P') {
-		parse_words("-P", value, &sieve->processes);
+		parse_words("-P", value, &samples->processes);
 	} else if (option == 'T') {
-		parse_words("-T", value, &sieve->threads);
+		parse_words("-T", value, &samples->threads);
 	} else if (option == 'p') {
-		parse_ids("-p", value, &sieve->pids);
+		parse_ids("-p", value, &samples->pids);
 	} else if (option == 't') {
-		parse_ids("-t", value, &sieve->tids);
+		parse_ids("-t", value, &samples->tids);
 	} else if (option == 'x') {
-		sieve->invert = true;
+		samples->invert = true;
 	} else if (option == 'j') {
 		filter->json = true;
 	} else {
@@ -118,38 +119,41 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 	filter->out = output_plain_path(argv[optind + 1]);
 	if (filter->json && filter->has_format)
 		refuse("-j and --format exclude each other");
-	if (filter->sieve.invert && !sieve_has_conditions(&filter->sieve))
+	if (filter->samples.invert &&
+	    !sample_filter_has_conditions(&filter->samples))
 		refuse("-x needs something to exclude: -e, -p, -t, -P or -T");
 	clash_check_log(filter->out, filter->in);
 	clash_check_output(filter->out);
 }
 
-/* record is the log's first, read before fd was made. Returns the status. */
-static int sift(struct filter *filter, struct logfile *log,
-		const struct hwpmc_record *record, int fd, const char *name)
+/*
+ * Writes the filtered log to fd, closes both, and returns the exit status. record is
+ * the log's first, which the caller has read already.
+ */
+static int write_filtered(struct filter *filter, struct logfile *log,
+			  const struct hwpmc_record *record, int fd,
+			  const char *name)
 {
-	struct sieve *sieve = &filter->sieve;
+	struct sample_filter *samples = &filter->samples;
 	int status;
 
-	sieve->writer = must(pmclog_writer_open(fd, PMCLOG_FORMAT_LINUX));
-	for (; record && !sieve->error; record = logfile_next(log))
-		sieve_add(sieve, record);
-	sieve_finish(sieve);
-	if (pmclog_writer_close(sieve->writer) && !sieve->error)
-		sieve->error = errno;
-	if (close(fd) && !sieve->error)
-		sieve->error = errno;
+	sample_filter_start(samples, fd);
+	for (; record && !samples->error; record = logfile_next(log))
+		sample_filter_add(samples, record);
+	sample_filter_finish(samples);
+	if (close(fd) && !samples->error)
+		samples->error = errno;
 	status = logfile_close(log);
-	if (sieve->error)
-		return stream_write_failed(name, sieve->error);
-	if (sieve->samples && !sieve->matches)
+	if (samples->error)
+		return stream_write_failed(name, samples->error);
+	if (samples->nr_samples && !samples->nr_matches)
 		warning("none of the %" PRIu64
 			" samples matches; pmc summary -f lists the events and processes",
-			sieve->samples);
+			samples->nr_samples);
 	return status;
 }
 
-/* An old file stays until the first record is about to be written. */
+/* The output replaces an old file only when its first record is about to be written. */
 static int copy(struct filter *filter, struct logfile *log,
 		const struct hwpmc_record *first)
 {
@@ -160,12 +164,13 @@ static int copy(struct filter *filter, struct logfile *log,
 	output_must(output_create(output));
 	if (filter->format == PMCLOG_FORMAT_LINUX) {
 		output_must(output_commit(output));
-		return sift(filter, log, first, output->fd, output->path);
+		return write_filtered(filter, log, first, output->fd,
+				      output->path);
 	}
 	/* FreeBSD's format needs the sums of the weights before its first sample. */
 	scratch = stream_create_scratch(&folder);
-	status = sift(filter, log, first, dup(scratch), folder);
-	if (filter->sieve.error)
+	status = write_filtered(filter, log, first, dup(scratch), folder);
+	if (filter->samples.error)
 		return status;
 	output_must(output_commit(output));
 	error = resample_log(scratch, output->fd);
@@ -192,15 +197,15 @@ static int print_json(struct logfile *log, struct output *output)
 	return output_close(output);
 }
 
-/* JSON shows FreeBSD's view of a log, which only reading one gives. */
+/* JSON shows the events of pmclog_read(), so the filtered log is written and read back. */
 static int copy_as_json(struct filter *filter, struct logfile *log,
 			const struct hwpmc_record *first)
 {
 	const char *folder;
 	int fd = stream_create_scratch(&folder);
-	int status = sift(filter, log, first, dup(fd), folder);
+	int status = write_filtered(filter, log, first, dup(fd), folder);
 
-	if (filter->sieve.error)
+	if (filter->samples.error)
 		return status;
 	lseek(fd, 0, SEEK_SET);
 	logfile_adopt(log, fd, folder);
@@ -220,7 +225,7 @@ static int run(int argc, char **argv)
 	logfile_open(&log, filter.in);
 	if (!stream_is_standard(filter.out))
 		progress_enable();
-	if (filter.json && !sieve_has_conditions(&filter.sieve)) {
+	if (filter.json && !sample_filter_has_conditions(&filter.samples)) {
 		status = print_json(&log, &filter.output);
 		return logfile_close(&log) ?: status;
 	}
