@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Where a log goes and who reads it. Reports of a live run are made after it,
- * from a file, so that reading symbols neither disturbs the workload nor holds
- * up the rings. A thread reads a pipe only for what cannot wait: the text dump,
- * the top screen, and reports beside a log that cannot be read back.
+ * Decides where a live log goes and who reads it, and replays a log for -R.
+ *
+ * The reports of a live run are made after it, from a file, so that reading symbols
+ * neither disturbs the workload nor holds up the rings. A thread reads the log from a
+ * pipe only for what cannot wait: the text dump, the top screen, and reports beside a
+ * log that cannot be read back.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +21,7 @@
 #include "common/signals.h"
 #include "common/stream.h"
 #include "dump.h"
+#include "log_copy.h"
 #include "pmcstat/logs.h"
 
 #define PIPE_BYTES (1 << 20)
@@ -26,12 +29,14 @@
 struct recording {
 	const struct options *options;
 	FILE *text;
-	struct pmcstat_recorder *recorder; /* or NULL */
-	int fd; /* that libpmc writes to */
-	const char *name; /* of that */
-	int copy_fd; /* -O, when libpmc writes to the pipe; else -1 */
-	int error; /* from writing to fd */
+	struct pmcstat_recorder *recorder; /* NULL if no PMC samples. */
+	/* The descriptor that libpmc writes to, its name, and a write's errno. */
+	int fd;
+	const char *name;
+	int error;
 	bool piped;
+	bool has_copy; /* libpmc writes to a pipe, and -O gets a copy. */
+	struct log_copy copy;
 	pthread_t reader;
 	struct logfile log;
 	struct analysis analysis;
@@ -85,17 +90,26 @@ static void *read_live(void *context)
 	return NULL;
 }
 
-static void use_pipe(struct recording *recording)
+static void make_pipe(int ends[2])
 {
-	int ends[2];
-
 	if (pipe2(ends, O_CLOEXEC))
 		die(EX_OSERR, "cannot make a pipe: %m");
 	fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
-	recording->copy_fd = recording->fd;
-	if (recording->copy_fd >= 0)
-		recording->analysis.copy = must(pmclog_writer_open(
-			recording->copy_fd, PMCLOG_FORMAT_LINUX));
+}
+
+static void use_pipe(struct recording *recording)
+{
+	int ends[2], to_reader[2];
+
+	make_pipe(ends);
+	recording->has_copy = recording->fd >= 0;
+	if (recording->has_copy) {
+		make_pipe(to_reader);
+		recording->copy = (struct log_copy){ .input = ends[0],
+						     .file = recording->fd,
+						     .reader = to_reader[1] };
+		ends[0] = to_reader[0];
+	}
 	recording->fd = ends[1];
 	recording->name = "the live log";
 	recording->piped = true;
@@ -124,7 +138,7 @@ static void choose_destination(struct recording *recording,
 	} else if (!path) {
 		recording->fd = stream_create_scratch(&recording->name);
 	}
-	/* A run that fails empties such a file again, so libpmc must be done. */
+	/* A failed run empties such a file at exit, so libpmc must stop writing first. */
 	if (log->way == OUTPUT_IN_PLACE && !recording->piped)
 		atexit(stop_logging);
 }
@@ -142,7 +156,6 @@ static struct recording *record(const struct options *options,
 	*recording = (struct recording){
 		.options = options,
 		.text = files->text,
-		.copy_fd = -1,
 	};
 	if (options_analyse(options))
 		analysis_open(&recording->analysis, options, files);
@@ -182,18 +195,8 @@ static void running(struct recording *recording)
 	sigaddset(&for_screen, SIGWINCH);
 	sigaddset(&for_screen, SIGTSTP);
 	pthread_sigmask(SIG_BLOCK, &for_screen, NULL);
-}
-
-static int close_copy(struct recording *recording)
-{
-	int error = recording->analysis.copy_error;
-
-	if (pmclog_writer_close(recording->analysis.copy) && !error)
-		error = errno;
-	if (close(recording->copy_fd) && !error)
-		error = errno;
-	return error ? stream_write_failed(recording->options->log_out, error) :
-		       0;
+	if (recording->has_copy)
+		log_copy_start(&recording->copy);
 }
 
 static void end_log(struct recording *recording)
@@ -204,7 +207,7 @@ static void end_log(struct recording *recording)
 
 static int close_log(struct recording *recording)
 {
-	int error = recording->error;
+	int error = recording->error, copy_error = 0;
 
 	if (!error && pmc_wait_logfile())
 		error = errno;
@@ -213,11 +216,15 @@ static int close_log(struct recording *recording)
 		if (close(recording->fd) && !error)
 			error = errno;
 	}
+	if (recording->has_copy)
+		copy_error = log_copy_finish(&recording->copy);
 	if (recording->piped)
 		pthread_join(recording->reader, NULL);
 	if (error)
 		return stream_write_failed(recording->name, error);
-	return recording->copy_fd >= 0 ? close_copy(recording) : 0;
+	return copy_error ? stream_write_failed(recording->options->log_out,
+						copy_error) :
+			    0;
 }
 
 static void read_back(struct recording *recording)
