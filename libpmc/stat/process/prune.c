@@ -2,11 +2,11 @@
 /*
  * Forgets the mappings that a running process no longer has.
  *
- * The module does not report unmapping, so a process that loads code at ever new
- * addresses would seem to keep all of it. After every so many new mappings, this
- * file reads from /proc which are left. The rings may still hold samples from before
- * that moment, which need the old mappings. So the answer is put aside, and is
- * applied when a MAP record from after it arrives.
+ * The module does not report unmapping, so a process that loads code at ever
+ * new addresses would seem to keep all of it. After every so many new mappings,
+ * this file reads from /proc which are left. The rings may still hold samples
+ * from before that moment, which need the old mappings. So the answer is put
+ * aside, and is applied when a MAP record from after it arrives.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +21,8 @@
 struct stat_pruning {
 	struct stat_ranges *present; /* The code that /proc showed, or NULL. */
 	uint64_t present_ns; /* When /proc was read. */
-	size_t nr_lines; /* The length of the file, which is what a read costs. */
+	/* The length of the file, which is what a read costs. */
+	size_t nr_lines;
 	size_t nr_added; /* The mappings that have been added since. */
 };
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Keeps the table of tasks and the states of each over time. A task keeps an old
- * state only while a waiting sample may need it, and is freed soon after it ends.
+ * Keeps the table of tasks and the states of each over time. A task keeps an
+ * old state only while a waiting sample may need it, and is freed soon after it
+ * ends.
  */
 #include "task.h"
 
@@ -182,9 +183,9 @@ struct stat_task_state *stat_task_edit(struct stat_tasks *tasks,
 				       bool is_snapshot)
 {
 	struct stat_task_state *state = stat_task_latest(task);
-	/* Any sample may have kernel frames, so the kernel is always pinned. */
+	/* Any waiting sample may have kernel frames, and so pins the kernel. */
 	bool is_pinned =
-		task->id == PMCLOG_PID_KERNEL ||
+		(task->id == PMCLOG_PID_KERNEL && !tasks->is_live) ||
 		(task->round == tasks->round && task->first_ns <= at.ns &&
 		 task->last_ns >= state->from.ns);
 
@@ -204,8 +205,8 @@ struct stat_task_state *stat_task_edit(struct stat_tasks *tasks,
 
 /*
  * Frees the tasks that ended long enough ago. Those that are pinned stay, since
- * samples and the list of versioned tasks refer to them. A task whose id has been
- * reused meanwhile only leaves the list.
+ * samples and the list of versioned tasks refer to them. A task whose id has
+ * been reused meanwhile only leaves the list.
  */
 static void sweep(struct stat_tasks *tasks, uint64_t now_ns)
 {

@@ -195,8 +195,9 @@ int stat_change_apply(struct stat_tasks *tasks,
 /* prune.c */
 
 /*
- * Drops from every layer the ranges that a running process has long unmapped. Call
- * it for each MAP change of a live model, before the layers get the new range.
+ * Drops from every layer the ranges that a running process has long unmapped.
+ * Call it for each MAP change of a live model, before the layers get the new
+ * range.
  */
 int stat_prune_mappings(const struct stat_tasks *tasks,
 			struct stat_task_state *state,

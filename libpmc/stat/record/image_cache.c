@@ -3,14 +3,14 @@
  * Decides which images must be saved, and keeps each within reach until then.
  *
  * An image that no path leads to enters the disk cache at its first sample. Its
- * process may have ended by the time that sample is read, and the module offers the
- * file only at the first MAP record, so the image has to wait somewhere.
+ * process may have ended by the time that sample is read, and the module offers
+ * the file only at the first MAP record, so the image has to wait somewhere.
  *
- * An image that was mapped before the recording began is held open, because most of
- * those are never sampled and their mounts are busy anyway. One that is mapped later
- * is copied to the spool, because holding it would make an umount fail after its
- * process has gone. An image that is in neither place is opened through the sampled
- * process.
+ * An image that was mapped before the recording began is held open, because
+ * most of those are never sampled and their mounts are busy anyway. One that is
+ * mapped later is copied to the spool, because holding it would make an umount
+ * fail after its process has gone. An image that is in neither place is opened
+ * through the sampled process.
  */
 #include "image_cache.h"
 
@@ -153,7 +153,10 @@ static enum stat_mapped_state examine(struct stat_image_cache *cache,
 		return STAT_MAPPED_AT_PATH;
 	if (reachable ? stat_elf_open(&image, "%s", file->path) :
 			open_from_module(log, map, file, &image)) {
-		/* Without a build id, this may be a file in which a JIT keeps code. */
+		/*
+		 * Without a build id, this may be a file in which a JIT keeps
+		 * code.
+		 */
 		if (!file->identity.id_bytes && !is_elf)
 			return STAT_MAPPED_NOT_ELF;
 		return has_same_build_at_path(file) ? STAT_MAPPED_AT_PATH :
@@ -207,7 +210,10 @@ static bool is_known(const struct stat_image_cache *cache,
 static void take_mapping(struct stat_mapped_file *file,
 			 const struct hwpmc_record_map *map, const char *path)
 {
-	/* A known build id is kept, since the module may not offer the file again. */
+	/*
+	 * A known build id is kept, since the module may not offer the file
+	 * again.
+	 */
 	if (!file->identity.id_bytes || file->device != map->device)
 		file->identity = stat_identity_of_map(map);
 	free(file->path);
@@ -276,8 +282,8 @@ static bool save_copy(struct stat_image_cache *cache,
 }
 
 /*
- * An image that cannot be found becomes MISSING. That is no failure yet, because
- * another process may have it. If none does, the report will say so.
+ * An image that cannot be found becomes MISSING. That is no failure yet,
+ * because another process may have it. If none does, the report will say so.
  */
 static void save(struct stat_image_cache *cache, struct stat_mapped_file *file)
 {
@@ -308,7 +314,9 @@ static void save(struct stat_image_cache *cache, struct stat_mapped_file *file)
 	set_state(cache, file, state);
 }
 
-/* Tells the disk cache that an image is in use, so that it evicts others first. */
+/*
+ * Tells the disk cache that an image is in use, so that it evicts others first.
+ */
 static void note_use(struct stat_mapped_file *file)
 {
 	uint64_t now_ns = stat_now_ns();
@@ -349,7 +357,9 @@ int stat_image_cache_open(void *context, const struct stat_identity *identity,
 	/* A file may have left its path since it was mapped. */
 	if (file->state == STAT_MAPPED_AT_PATH && !open_at_path(file, image))
 		return 0;
-	/* The held descriptor serves even if the disk cache cannot be written. */
+	/*
+	 * The held descriptor serves even if the disk cache cannot be written.
+	 */
 	if (file->state == STAT_MAPPED_HELD)
 		stat_elf_adopt(image, fcntl(file->fd, F_DUPFD_CLOEXEC,
 					    STDERR_FILENO + 1));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Finds the build ids that the module could not read, and saves in the disk cache
- * the sampled images that a report would not find at their paths.
+ * Finds the build ids that the module could not read, and saves in the disk
+ * cache the sampled images that a report would not find at their paths.
  */
 #ifndef STAT_IMAGE_CACHE_H
 #define STAT_IMAGE_CACHE_H
@@ -31,8 +31,8 @@ struct stat_examined_image
 stat_image_cache_examine(struct stat_image_cache *cache, struct pmc_log *log,
 			 const struct hwpmc_record_map *map);
 /*
- * Call this for each sampled frame in a mapping that was given a digest. A digest
- * stays usable after the table has forgotten its file.
+ * Call this for each sampled frame in a mapping that was given a digest. A
+ * digest stays usable after the table has forgotten its file.
  */
 void stat_image_cache_save(struct stat_image_cache *cache, uint64_t digest,
 			   int32_t pid, uint64_t address);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The stage that shows the image cache each mapping, and each sampled frame in an
- * image that needs saving. Its layer holds only those mappings, so that most frames
- * cost next to nothing.
+ * The stage that shows the image cache each mapping, and each sampled frame in
+ * an image that needs saving. Its layer holds only those mappings, so that most
+ * frames cost next to nothing.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,10 @@ static void take_sample(struct stat_image_stage *images,
 		uint64_t address = pcs[i] - stat_frame_is_return(i, 0);
 		const struct stat_range *range;
 
-		/* The only range is usually the vDSO, which lies above most code. */
+		/*
+		 * The only range is usually the vDSO, which lies above most
+		 * code.
+		 */
 		if (address < lowest->start)
 			continue;
 		range = stat_ranges_find(ranges, address);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Finds a process's JIT map in its namespaces, and checks the owner and the age. */
+/*
+ * Finds a process's JIT map in its namespaces, and checks the owner and the
+ * age.
+ */
 #include "jit_file.h"
 
 #include <errno.h>
@@ -49,8 +52,9 @@ static bool read_proc(int32_t pid, const char *name, char *text, size_t size)
 }
 
 /*
- * Returns the last number on a line of /proc/PID/status. For NSpid that is the pid in
- * the innermost namespace, and for Uid the owner of the files that the process makes.
+ * Returns the last number on a line of /proc/PID/status. For NSpid that is the
+ * pid in the innermost namespace, and for Uid the owner of the files that the
+ * process makes.
  */
 static long last_number(const char *status, const char *label, long otherwise)
 {
@@ -85,8 +89,8 @@ static int open_root(int32_t pid)
 }
 
 /*
- * Identifies a folder by its mount and inode, which also tells mount namespaces apart.
- * An empty path stands for fd itself.
+ * Identifies a folder by its mount and inode, which also tells mount namespaces
+ * apart. An empty path stands for fd itself.
  */
 static bool identify(int fd, const char *path, struct stat_jit_root *root)
 {
@@ -160,7 +164,9 @@ void stat_jit_file_init(struct stat_jit_file *file,
 	}
 	if (read_proc(pid, "stat", text, sizeof(text)))
 		file->born_ns = start_ns(text, since_ns);
-	/* Without its root the map is sought in our /tmp, where our pids apply. */
+	/*
+	 * Without its root the map is sought in our /tmp, where our pids apply.
+	 */
 	if (!find_root(file, roots, pid))
 		file->pid = pid;
 }

@@ -12,7 +12,8 @@
 /*
  * The root folders of processes in other containers. Each is held open, because
  * /proc/PID/root goes with the process, and its map is read once more after its
- * exit. Processes with the same root share a descriptor. A zeroed table is empty.
+ * exit. Processes with the same root share a descriptor. A zeroed table is
+ * empty.
  */
 struct stat_jit_roots {
 	struct stat_jit_root {
@@ -26,7 +27,8 @@ struct stat_jit_roots {
 /* Where a process's map is, who may have written it, and since when. */
 struct stat_jit_file {
 	struct stat_jit_root *root; /* NULL for our own root, or if not held. */
-	int32_t root_pid; /* If not 0, the root is found through this process. */
+	/* If not 0, the root is found through this process. */
+	int32_t root_pid;
 	int32_t pid; /* The pid in the process's own namespace. */
 	uid_t owner;
 	uint64_t born_ns;
@@ -37,9 +39,9 @@ void stat_jit_file_init(struct stat_jit_file *file,
 			struct stat_jit_roots *roots, int32_t pid,
 			uint64_t since_ns);
 /*
- * Returns a descriptor and fills in status, or returns -1. errno is EPERM if the map
- * belongs to another user than the process's or root, and ESTALE if it was last
- * written before the process started.
+ * Returns a descriptor and fills in status, or returns -1. errno is EPERM if
+ * the map belongs to another user than the process's or root, and ESTALE if it
+ * was last written before the process started.
  */
 int stat_jit_file_open(const struct stat_jit_file *file, struct stat *status);
 void stat_jit_file_exit(struct stat_jit_file *file);

@@ -3,8 +3,9 @@
  * Reads a JIT's map as it grows, and logs the names that samples need.
  *
  * The lines of a map carry no time. If one line replaces another at the same
- * addresses, the code changed at some unknown moment before the map was last written.
- * A sample from before that write could belong to either line, so it gets no name.
+ * addresses, the code changed at some unknown moment before the map was last
+ * written. A sample from before that write could belong to either line, so it
+ * gets no name.
  */
 #include "jit_map.h"
 
@@ -31,12 +32,15 @@ struct stat_jit_map {
 	int32_t pid;
 	int error;
 	struct stat_jit_file file;
-	uint64_t
-		read_ns; /* All lines written before this time have been read. */
+	/* All lines written before this time have been read. */
+	uint64_t read_ns;
 	off_t offset;
 	ino_t inode;
 	struct stat_set names;
-	/* Its objects are names. A value is the time from which the name is certain. */
+	/*
+	 * Its objects are names. A value is the time from which the name is
+	 * certain.
+	 */
 	struct stat_ranges *symbols;
 	struct stat_ranges
 		*logged; /* The names as a reader of the log has them. */
@@ -76,7 +80,9 @@ static uint64_t certain_from(const struct stat_jit_map *map,
 	return ns;
 }
 
-/* Takes "START SIZE name", with hexadecimal numbers, and ignores other lines. */
+/*
+ * Takes "START SIZE name", with hexadecimal numbers, and ignores other lines.
+ */
 static int add_line(struct stat_jit_map *map, char *line, uint64_t written_ns)
 {
 	struct stat_range range = { 0 };
@@ -100,7 +106,9 @@ static int add_line(struct stat_jit_map *map, char *line, uint64_t written_ns)
 	return range.object ? stat_ranges_set(&map->symbols, range) : -1;
 }
 
-/* A line without a newline may be half written, so only the last read takes it. */
+/*
+ * A line without a newline may be half written, so only the last read takes it.
+ */
 static int read_lines(struct stat_jit_map *map, int fd, off_t size,
 		      uint64_t written_ns, bool is_last)
 {
@@ -134,7 +142,9 @@ static int read_lines(struct stat_jit_map *map, int fd, off_t size,
 	return result;
 }
 
-/* Returns whether the file continues what was read. Some runtimes rewrite it. */
+/*
+ * Returns whether the file continues what was read. Some runtimes rewrite it.
+ */
 static bool continues(const struct stat_jit_map *map, int fd,
 		      const struct stat *status)
 {

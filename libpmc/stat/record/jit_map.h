@@ -13,8 +13,8 @@ struct stat_jit_map *stat_jit_map_open(struct stat_jit_roots *roots,
 				       int32_t pid, uint64_t since_ns);
 int32_t stat_jit_map_pid(const struct stat_jit_map *map);
 /*
- * Gives output the SYMBOL record that names an address sampled at this time, unless
- * it has had that already. Returns -1 if memory runs out.
+ * Gives output the SYMBOL record that names an address sampled at this time,
+ * unless it has had that already. Returns -1 if memory runs out.
  */
 int stat_jit_map_name(struct stat_jit_map *map, struct stat_stage *output,
 		      uint64_t address, uint64_t ns);

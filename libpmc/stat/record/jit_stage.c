@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The stage that names sampled JIT code. Its layer holds the mappings that may have
- * such code, and a process's struct stat_jit_map from its first sample in one.
+ * The stage that names sampled JIT code. Its layer holds the mappings that may
+ * have such code, and a process's struct stat_jit_map from its first sample in
+ * one.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -75,8 +76,9 @@ static void take_record(struct stat_stage *stage,
 }
 
 /*
- * The model calls this when a process execs or exits, before the stages see that
- * record, and at the end of the log. Some runtimes write their map only then.
+ * The model calls this when a process execs or exits, before the stages see
+ * that record, and at the end of the log. Some runtimes write their map only
+ * then.
  */
 static void end_process(void *context, void *map)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Assembles pmcstat_recorder, the filter of a log. Its stages finish stacks, save
- * images and log the names of JIT code. libpmc logs the kernel's names after them,
- * because a log without a filter needs those too.
+ * Assembles pmcstat_recorder, the filter of a log. Its stages finish stacks,
+ * save images and log the names of JIT code. libpmc logs the kernel's names
+ * after them, because a log without a filter needs those too.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -18,9 +18,9 @@ struct pmcstat_recorder {
 };
 
 /*
- * The unwinder comes first, so that the other stages see whole stacks, and so that
- * it knows an image by the same identity as the image cache does: the one in the
- * module's MAP record, before a missing build id is filled in.
+ * The unwinder comes first, so that the other stages see whole stacks, and so
+ * that it knows an image by the same identity as the image cache does: the one
+ * in the module's MAP record, before a missing build id is filled in.
  */
 static int assemble(struct pmcstat_recorder *recorder, bool unwinds)
 {

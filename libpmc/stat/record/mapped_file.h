@@ -9,8 +9,8 @@
 #include "../symbols/elffile.h"
 
 /*
- * The order matters. From HELD on, a file is one that needs saving. From SAVED on,
- * saving it has been tried and will not be tried again.
+ * The order matters. From HELD on, a file is one that needs saving. From SAVED
+ * on, saving it has been tried and will not be tried again.
  */
 enum stat_mapped_state {
 	STAT_MAPPED_NEW,
@@ -46,9 +46,9 @@ struct stat_mapped_file {
 };
 
 /*
- * A zeroed table is empty. Each file is in one of three queues, by its state. A full
- * queue forgets its least recently used file, so a flood of files of one kind cannot
- * push out those of another.
+ * A zeroed table is empty. Each file is in one of three queues, by its state. A
+ * full queue forgets its least recently used file, so a flood of files of one
+ * kind cannot push out those of another.
  */
 struct stat_mapped_table {
 	struct stat_hashmap by_digest;
@@ -74,8 +74,9 @@ void stat_mapped_set_state(struct stat_mapped_table *table,
 void stat_mapped_free(struct stat_mapped_table *table);
 
 /*
- * Opens the file that a live process maps at an address, if it has this digest. Sets
- * *path to the process's path for it, which the caller frees. See mapped_open.c.
+ * Opens the file that a live process maps at an address, if it has this digest.
+ * Sets *path to the process's path for it, which the caller frees. See
+ * mapped_open.c.
  */
 int stat_mapped_open(int32_t pid, uint64_t address, uint64_t digest,
 		     struct stat_elf *file, char **path);

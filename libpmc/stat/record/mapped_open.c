@@ -8,7 +8,10 @@
 
 #include "mapped_file.h"
 
-/* opened is the result of stat_elf_open(). A file with another digest is closed. */
+/*
+ * opened is the result of stat_elf_open(). A file with another digest is
+ * closed.
+ */
 static bool has_digest(struct stat_elf *file, int opened, uint64_t digest)
 {
 	struct stat_identity identity;
@@ -32,7 +35,10 @@ static bool has_digest(struct stat_elf *file, int opened, uint64_t digest)
 	return false;
 }
 
-/* Returns the line of /proc/PID/maps that covers an address, to be freed, or NULL. */
+/*
+ * Returns the line of /proc/PID/maps that covers an address, to be freed, or
+ * NULL.
+ */
 static char *find_mapping(int32_t pid, uint64_t address, uint64_t *start,
 			  uint64_t *end)
 {
@@ -59,7 +65,9 @@ static char *find_mapping(int32_t pid, uint64_t address, uint64_t *start,
 
 #define TRY(...) has_digest(file, stat_elf_open(file, __VA_ARGS__), digest)
 
-/* Only map_files reaches every file, deleted ones too, but it needs privilege. */
+/*
+ * Only map_files reaches every file, deleted ones too, but it needs privilege.
+ */
 int stat_mapped_open(int32_t pid, uint64_t address, uint64_t digest,
 		     struct stat_elf *file, char **path)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Assembles pmcstat_reader: the caller's rings, a stage that takes the images that
- * the module holds, and the unwinder.
+ * Assembles pmcstat_reader: the caller's rings, a stage that takes the images
+ * that the module holds, and the unwinder.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -20,8 +20,8 @@ struct pmcstat_reader {
 };
 
 /*
- * The module holds each new image open until it is asked for it. A reader saves no
- * images, so it gives the unwinder those that their paths do not lead to.
+ * The module holds each new image open until it is asked for it. A reader saves
+ * no images, so it gives the unwinder those that their paths do not lead to.
  */
 static void take_image(struct pmcstat_reader *reader,
 		       const struct hwpmc_record_map *map)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Writes copies of images to the spool, and finds those that are still there. */
+/*
+ * Writes copies of images to the spool, and finds those that are still there.
+ */
 #include "spool.h"
 
 #include <errno.h>

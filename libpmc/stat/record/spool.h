@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The spool has copies of images that wait for their first sample. They share one
- * file, which has no name and so vanishes however the recording ends. The file is a
- * ring, a quarter of the disk cache's limit long: new copies overwrite the oldest.
+ * The spool has copies of images that wait for their first sample. They share
+ * one file, which has no name and so vanishes however the recording ends. The
+ * file is a ring, a quarter of the disk cache's limit long: new copies
+ * overwrite the oldest.
  */
 #ifndef STAT_SPOOL_H
 #define STAT_SPOOL_H
@@ -16,7 +17,10 @@ struct stat_spool {
 	uint64_t head; /* Positions only grow. Offsets in the file wrap. */
 };
 
-/* Sets *position. Fails with EFBIG for an empty image, or one over half the ring. */
+/*
+ * Sets *position. Fails with EFBIG for an empty image, or one over half the
+ * ring.
+ */
 int stat_spool_add(struct stat_spool *spool, const struct stat_extent *image,
 		   uint64_t *position);
 /* Returns false if the copy at that position has been overwritten. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The stages that keep what a report will need to name a recording's addresses. */
+/*
+ * The stages that keep what a report will need to name a recording's addresses.
+ */
 #ifndef STAT_STAGES_H
 #define STAT_STAGES_H
 
@@ -16,15 +18,15 @@ struct stat_image_stage {
 };
 
 /*
- * Appends the stage that fills in missing build ids and saves sampled images. Its
- * source must be a log. Returns NULL if memory runs out.
+ * Appends the stage that fills in missing build ids and saves sampled images.
+ * Its source must be a log. Returns NULL if memory runs out.
  */
 struct stat_image_stage *
 stat_image_stage_append(struct stat_pipeline *pipeline);
 
 /*
- * Appends the stage that adds SYMBOL records for sampled JIT code. It must follow
- * the image stage, whose layer tells it which mappings are of ELF files.
+ * Appends the stage that adds SYMBOL records for sampled JIT code. It must
+ * follow the image stage, whose layer tells it which mappings are of ELF files.
  */
 int stat_jit_stage_append(struct stat_pipeline *pipeline,
 			  unsigned int images_layer);

@@ -126,9 +126,9 @@ static int apply_changes(const struct release *release)
 }
 
 /*
- * Delivers each run of due samples in one call, and requeues the others. The new
- * queue may share its memory with samples, which is safe because it never grows
- * past the sample that is being read.
+ * Delivers each run of due samples in one call, and requeues the others. The
+ * new queue may share its memory with samples, which is safe because it never
+ * grows past the sample that is being read.
  */
 static int release_samples(const struct release *release,
 			   const struct stat_waiting_sample *samples,
@@ -169,9 +169,10 @@ static int release_spill(const struct release *release, FILE *file)
 }
 
 /*
- * A release reads the whole queue. If many SYNC records each left a long queue as
- * it was, the time would be quadratic. So a long queue waits until it has grown by
- * half, or until a number of SYNC records in proportion to its length has come.
+ * A release reads the whole queue. If many SYNC records each left a long queue
+ * as it was, the time would be quadratic. So a long queue waits until it has
+ * grown by half, or until a number of SYNC records in proportion to its length
+ * has come.
  */
 bool stat_order_should_skip(struct stat_order *order, uint64_t until_ns)
 {

@@ -3,10 +3,11 @@
  * Puts the samples of a log in step with the changes to its tasks.
  *
  * Between two SYNC records a log is in any order, so a sample may precede the
- * fork or the mapping that explains it. Both wait here. At a SYNC, the changes up
- * to its time are sorted and applied, and then the samples up to that time are
- * released. The samples need no sorting, because the model keeps each state that
- * one of them needs. They come out in the order in which they went in.
+ * fork or the mapping that explains it. Both wait here. At a SYNC, the changes
+ * up to its time are sorted and applied, and then the samples up to that time
+ * are released. The samples need no sorting, because the model keeps each state
+ * that one of them needs. Each release keeps its samples in the order in which
+ * they went in.
  */
 #ifndef STAT_ORDER_H
 #define STAT_ORDER_H
@@ -20,7 +21,7 @@ struct stat_waiting_sample {
 	uint64_t cpu;
 };
 
-/* It starts zeroed, and its owner then sets tasks and max_in_memory. */
+/* An order starts zeroed, and its owner then sets tasks and max_in_memory. */
 struct stat_order {
 	struct stat_tasks *tasks;
 	/* More samples than this go to a temporary file. 0 means no limit. */
@@ -30,10 +31,11 @@ struct stat_order {
 	struct stat_vector samples;
 	FILE *spill; /* The samples that came before those in memory. */
 	uint64_t nr_samples; /* This counts those in the file too. */
-	uint64_t
-		nr_left; /* The samples and changes that the last release left. */
+	/* The samples and changes that the last release left. */
+	uint64_t nr_left;
 	uint64_t nr_skipped; /* The SYNC records that have come since. */
-	bool has_spill_failed; /* The file was what failed in the latest call. */
+	/* The file was what failed in the latest call. */
+	bool has_spill_failed;
 };
 
 /* A result other than 0 ends the release, which returns it. */
@@ -43,7 +45,7 @@ struct stat_order_ops {
 	/* Takes samples whose tasks stat_task_at() can now look up. */
 	int (*deliver)(void *context, const struct stat_waiting_sample *samples,
 		       size_t count);
-	/* Gives a sample that is not due yet to stat_order_add_sample() again. */
+	/* Gives a sample that is not due to stat_order_add_sample() again. */
 	int (*requeue)(void *context, struct stat_waiting_sample *sample);
 };
 

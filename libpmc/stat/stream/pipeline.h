@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The pipeline of a recording: a source, the model of tasks, and then a chain of
- * stages.
+ * The pipeline of a recording: a source, the model of tasks, and then a chain
+ * of stages.
  *
- * Nothing waits for a SYNC record here, because a stage must act while the files
- * and processes that a record names still exist. libpmc merges the rings by time,
- * which is nearly exact, and each change reaches the model as it arrives. A stage
- * therefore sees only the latest state of a process, and must cope with a sample
- * whose process the model does not know.
+ * Nothing waits for a SYNC record here, because a stage must act while the
+ * files and processes that a record names still exist. libpmc merges the rings
+ * by time, which is nearly exact, and each change reaches the model as it
+ * arrives. A stage therefore sees only the latest state of a process, and must
+ * cope with a sample whose process the model does not know.
  */
 #ifndef STAT_PIPELINE_H
 #define STAT_PIPELINE_H
@@ -22,7 +22,8 @@ struct stat_stage_ops {
 	/*
 	 * Takes a record, which is valid during the call, and gives any number
 	 * of records to stat_stage_pass(). A stage passes on the types that it
-	 * does not know. If it rebuilds a sample, it keeps the sample's sections.
+	 * does not know. If it rebuilds a sample, it keeps the sample's
+	 * sections.
 	 */
 	void (*record)(struct stat_stage *stage,
 		       const struct hwpmc_record *record);
@@ -48,8 +49,8 @@ struct stat_pipeline {
 	struct stat_stage *last;
 	struct stat_tasks tasks;
 	/*
-	 * While a SAMPLE or MAP record is in the stages, this is the state of its
-	 * process. It is NULL if the process is unknown or memory ran out.
+	 * While a SAMPLE or MAP record is in the stages, this is the state of
+	 * its process. It is NULL if the process is unknown or memory ran out.
 	 */
 	struct stat_task_state *state;
 
@@ -60,7 +61,8 @@ struct stat_pipeline {
 
 	bool is_closing; /* The log and the rings may be gone: use neither. */
 	bool has_lost_tasks; /* The model has run out of memory. */
-	bool has_lost_names; /* A stage that keeps names has. */
+	/* A stage that keeps names has run out of memory. */
+	bool has_lost_names;
 };
 
 /* pipeline must be zeroed. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The two sources of a recording's pipeline. Each also supplies the last stage,
- * which takes the records out again, so connect a source after adding the stages.
+ * which takes the records out again, so connect a source after adding the
+ * stages.
  */
 #ifndef STAT_SOURCE_H
 #define STAT_SOURCE_H
@@ -21,8 +22,8 @@ void stat_log_source_connect(struct stat_log_source *source,
 
 /*
  * The caller pulls the records from its own rings. There is no queue, so each
- * stage may pass on at most one record for each that it takes, and must keep that
- * valid until it takes the next.
+ * stage may pass on at most one record for each that it takes, and must keep
+ * that valid until it takes the next.
  */
 struct stat_ring_source {
 	struct stat_stage output;

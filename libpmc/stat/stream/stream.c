@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Implements pmcstat_stream, which passes a log's records on in their own order, and
- * each sample with the names that its process and thread had at its time.
+ * Implements pmcstat_stream, which passes a log's records on in their own
+ * order, and each sample with the names that its process and thread had at its
+ * time.
  *
  * A sample's names are known only when the ordering releases it. Until then the
  * sample is held in a list, and so is every record behind it.
@@ -19,7 +20,8 @@
 struct held_record {
 	STAILQ_ENTRY(held_record) link;
 	struct pmcstat_task_names names;
-	bool is_waiting; /* It is a sample that the ordering has not released. */
+	/* It is a sample that the ordering has not released. */
+	bool is_waiting;
 	_Alignas(uint64_t) char bytes[];
 };
 

@@ -47,7 +47,9 @@ static struct stat_capture *find(struct stat_hashmap *cpus,
 	return NULL;
 }
 
-/* If no slot is free, the oldest capture has lost its sample and is replaced. */
+/*
+ * If no slot is free, the oldest capture has lost its sample and is replaced.
+ */
 static struct stat_capture *find_room(struct cpu *cpu)
 {
 	struct stat_capture *room = cpu->captures;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Keeps the registers and stack that the module captured until their sample comes. */
+/*
+ * Keeps the registers and stack that the module captured until their sample
+ * comes.
+ */
 #ifndef STAT_CAPTURE_H
 #define STAT_CAPTURE_H
 

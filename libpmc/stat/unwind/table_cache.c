@@ -2,9 +2,10 @@
 /*
  * Compiles unwind tables, shares them with the module, and frees them.
  *
- * An image lasts while some process maps it. After that it is idle, and is kept for
- * a while because programs are run again. When it is freed, the module drops its
- * copy of the table, so a process that maps the file later starts with captures.
+ * An image lasts while some process maps it. After that it is idle, and is kept
+ * for a while because programs are run again. When it is freed, the module
+ * drops its copy of the table, so a process that maps the file later starts
+ * with captures.
  */
 #include "table_cache.h"
 
@@ -23,7 +24,9 @@
 /* With less CFI than this, compiling is quicker than reading the disk cache. */
 #define CACHED_BYTES_MIN 4096
 
-/* This keeps a compiler and its libraries between one source file and the next. */
+/*
+ * This keeps a compiler and its libraries between one source file and the next.
+ */
 #define IDLE_IMAGES_MAX 512
 #define IDLE_BYTES_MAX	(32 << 20)
 
@@ -40,8 +43,9 @@
 #define SHORT_RETRY_NS (NS_PER_SECOND / 100)
 
 /*
- * This is the table of an image whose own could not be made. It ends the walk. With
- * no rows at all, the module would follow frame pointers, and might skip frames.
+ * This is the table of an image whose own could not be made. It ends the walk.
+ * With no rows at all, the module would follow frame pointers, and might skip
+ * frames.
  */
 static const struct hwpmc_unwind_row unknown_row = { 0, HWPMC_RULE_UNKNOWN };
 
@@ -79,7 +83,10 @@ static void give_to_module(struct stat_table_cache *cache,
 {
 	if (image->is_replaced)
 		return;
-	/* A refusal is slow, since the module first waits for memory to be freed. */
+	/*
+	 * A refusal is slow, since the module first waits for memory to be
+	 * freed.
+	 */
 	if (stat_rows_bytes(image->rows) >= cache->refused_bytes &&
 	    stat_now_ns() < cache->retry_ns)
 		errno = EDQUOT;
@@ -137,9 +144,9 @@ static struct stat_code *add_image(struct stat_table_cache *cache,
 }
 
 /*
- * Returns whether a new mapping needs a new image despite its equal key. A file can
- * be rewritten and keep its size and time. Also, a file that could not be opened for
- * an earlier process may be within reach for this one.
+ * Returns whether a new mapping needs a new image despite its equal key. A file
+ * can be rewritten and keep its size and time. Also, a file that could not be
+ * opened for an earlier process may be within reach for this one.
  */
 static bool is_outdated(const struct stat_code *image,
 			const struct hwpmc_record_map *map)
@@ -171,8 +178,9 @@ struct stat_code *stat_table_cache_get(struct stat_table_cache *cache,
 }
 
 /*
- * The module offers each file only at its first mapping. Telling it to forget the
- * file makes it offer the file again, for the image that will replace this one.
+ * The module offers each file only at its first mapping. Telling it to forget
+ * the file makes it offer the file again, for the image that will replace this
+ * one.
  */
 static void release_file(struct stat_table_cache *cache,
 			 struct stat_code *image)
@@ -211,7 +219,10 @@ static void stop_compiling(struct stat_table_cache *cache,
 	stat_vector_free(&image->table.rows);
 }
 
-/* An image that ends with neither an error nor rows is walked by frame pointers. */
+/*
+ * An image that ends with neither an error nor rows is walked by frame
+ * pointers.
+ */
 static void finish_table(struct stat_table_cache *cache,
 			 struct stat_code *image, int error)
 {
@@ -243,7 +254,9 @@ static void compile(struct stat_table_cache *cache, struct stat_code *image)
 	if (stat_table_compile(&image->table, image->rules, RULES_PER_STEP)) {
 		finish_table(cache, image, errno);
 	} else if (image->table.is_whole) {
-		/* If saving fails, the next recording compiles the table again. */
+		/*
+		 * If saving fails, the next recording compiles the table again.
+		 */
 		if (cfi_bytes(image) >= CACHED_BYTES_MIN &&
 		    !stat_rules_are_stale(image->rules))
 			stat_table_save(&image->table, image->rules);
@@ -262,7 +275,9 @@ static void finish_smallest(struct stat_table_cache *cache)
 		compile(cache, image);
 }
 
-/* A JIT may keep its code in a file. That it is no ELF file is then no error. */
+/*
+ * A JIT may keep its code in a file. That it is no ELF file is then no error.
+ */
 static bool is_from_jit(const struct stat_code *image, int error)
 {
 	return !image->identity.id_bytes && image->key.kind == STAT_CODE_FILE &&
@@ -370,9 +385,9 @@ void stat_table_cache_mark(struct stat_table_cache *cache,
 }
 
 /*
- * Frees the unmarked images that exceed the limits for idle ones. Idle images keep at
- * most a quarter of HELD_MAX, which leaves the rest for those that are mapped before
- * the next sweep.
+ * Frees the unmarked images that exceed the limits for idle ones. Idle images
+ * keep at most a quarter of HELD_MAX, which leaves the rest for those that are
+ * mapped before the next sweep.
  */
 static void free_idle(struct stat_table_cache *cache, bool needs_room)
 {
@@ -404,8 +419,9 @@ static void free_idle(struct stat_table_cache *cache, bool needs_room)
 }
 
 /*
- * Offers the refused tables again, after the idle ones have been dropped. If one is
- * still refused, the tables in use fill the module, and the user should be told.
+ * Offers the refused tables again, after the idle ones have been dropped. If
+ * one is still refused, the tables in use fill the module, and the user should
+ * be told.
  */
 static void offer_refused(struct stat_table_cache *cache)
 {

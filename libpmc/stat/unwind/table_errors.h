@@ -14,7 +14,8 @@ struct stat_table_errors {
 	struct stat_table_error {
 		char *path;
 		int error;
-		bool is_refusal; /* The table was made, but the module refused it. */
+		/* The table was made, but the module refused it. */
+		bool is_refusal;
 	} first[STAT_TABLE_ERRORS_MAX];
 	size_t count;
 	bool has_more;

@@ -13,9 +13,9 @@
 #include "table_cache.h"
 
 /*
- * How long one call may compile while the rings go unread. The time grows with the
- * number of captures, so that a flood of them cannot starve the tables that would
- * end it.
+ * How long one call may compile while the rings go unread. The time grows with
+ * the number of captures, so that a flood of them cannot starve the tables that
+ * would end it.
  */
 #define WORK_NS		    1000000
 #define WORK_NS_PER_CAPTURE 20000
@@ -27,9 +27,10 @@
 struct stat_unwinder {
 	struct stat_stage stage;
 	/*
-	 * The layer's ranges hold images of the table cache, and a range's value
-	 * plus an address is an offset in the file. Its pointer, if set, leads to
-	 * the time at which the module last reread the process's mappings.
+	 * The layer's ranges hold images of the table cache, and a range's
+	 * value plus an address is an offset in the file. Its pointer, if set,
+	 * leads to the time at which the module last reread the process's
+	 * mappings.
 	 */
 	unsigned int layer;
 	struct stat_hashmap captures;
@@ -133,8 +134,9 @@ static void finish_stack(struct stat_unwinder *unwinder, struct walk *walk)
 }
 
 /*
- * Has the module reread the mappings of a process. The rings may hold many samples
- * from before the last such request, and those are no reason to repeat it.
+ * Has the module reread the mappings of a process. The rings may hold many
+ * samples from before the last such request, and those are no reason to repeat
+ * it.
  */
 static void refresh_mappings(struct stat_unwinder *unwinder,
 			     struct stat_process *process,

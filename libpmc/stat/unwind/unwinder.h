@@ -2,11 +2,11 @@
 /*
  * The stage that finishes stacks.
  *
- * The module walks a user stack with unwind tables that it gets from user space. If
- * it lacks one, it writes a capture, the registers and a copy of the stack, before
- * the sample. This stage finishes the walk from the capture, and then compiles the
- * missing table for the module, so that later samples need no capture. It never
- * passes a capture on, because that holds the target's data.
+ * The module walks a user stack with unwind tables that it gets from user
+ * space. If it lacks one, it writes a capture, the registers and a copy of the
+ * stack, before the sample. This stage finishes the walk from the capture, and
+ * then compiles the missing table for the module, so that later samples need no
+ * capture. It never passes a capture on, because that holds the target's data.
  */
 #ifndef STAT_UNWINDER_H
 #define STAT_UNWINDER_H

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An ELF image is compiled to a table, which the module must accept. Other bytes
- * are registers, a stack and rows, such as any user may give the module to walk.
+ * Fuzzes the CFI compiler and the walkers. An ELF image is compiled to a table,
+ * which the module must accept. Any other input is taken as registers, a stack
+ * and rows, such as any user may give the module to walk.
  */
 #include <hwpmc/walker_arm64.h>
 #include <hwpmc/walker_x86_64.h>
@@ -11,50 +12,52 @@
 
 #define ROOM 32
 
-struct scene {
+struct walk_input {
 	struct hwpmc_unwind_state state;
-	uint64_t stack[128]; /* from address 0 */
+	uint64_t stack[128]; /* It starts at address 0. */
 	struct hwpmc_unwind_row rows[32];
 	unsigned int nr_reads;
 };
 
 static int read_word(void *context, __u64 address, __u64 *word)
 {
-	struct scene *scene = context;
+	struct walk_input *input = context;
 
-	scene->nr_reads++;
-	if (address > sizeof(scene->stack) - sizeof(*word))
+	input->nr_reads++;
+	if (address > sizeof(input->stack) - sizeof(*word))
 		return 0;
-	memcpy(word, (char *)scene->stack + address, sizeof(*word));
+	memcpy(word, (char *)input->stack + address, sizeof(*word));
 	return 1;
 }
 
 static enum hwpmc_walk_result find_rule(void *context, __u64 address,
 					__u32 *rule)
 {
-	struct scene *scene = context;
+	struct walk_input *input = context;
 
 	if (address >> 40)
 		return HWPMC_WALK_BROKEN;
-	*rule = hwpmc_unwind_find(scene->rows, STAT_COUNT(scene->rows),
+	*rule = hwpmc_unwind_find(input->rows, STAT_COUNT(input->rows),
 				  address);
 	return HWPMC_WALK_MORE;
 }
 
 static void walk(const uint8_t *data, size_t size, hwpmc_walk_step_fn step)
 {
-	struct scene scene = { 0 };
+	struct walk_input input = { 0 };
 	__u64 frames[ROOM];
 	__u32 count = 0;
 
-	memcpy(&scene, data, size < sizeof(scene) ? size : sizeof(scene));
-	scene.nr_reads = 0;
-	if (hwpmc_walk(&scene.state, frames, &count, ROOM, step, find_rule,
-		       read_word, &scene) == HWPMC_WALK_TRUNCATED)
+	memcpy(&input, data, size < sizeof(input) ? size : sizeof(input));
+	input.nr_reads = 0;
+	if (hwpmc_walk(&input.state, frames, &count, ROOM, step, find_rule,
+		       read_word, &input) == HWPMC_WALK_TRUNCATED)
 		assert(count == ROOM);
-	/* At most a signal's registers for each frame, and only code in it. */
-	assert(scene.nr_reads <=
-	       (count + 1) * (STAT_COUNT(scene.state.regs) + 2));
+	/*
+	 * A frame costs at most the reads of a signal frame, and lies in code.
+	 */
+	assert(input.nr_reads <=
+	       (count + 1) * (STAT_COUNT(input.state.regs) + 2));
 	for (__u32 i = 0; i < count; i++)
 		assert(frames[i] - 1 < 1ULL << 40);
 }

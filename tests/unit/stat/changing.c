@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A program or its debug file changes while a report is being made from it. */
+/*
+ * Tests reports on a program or debug file that changes while it is being read.
+ */
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +12,7 @@
 #define TEXT_BYTES 0x200
 
 static struct pmcstat_profile *profile;
-static char told[1024];
+static char warnings[1024];
 static int nr_inner, nr_outer;
 
 static void run(const char *command)
@@ -27,7 +29,9 @@ static int count_names(void *unused, const struct pmcstat_stack *stack)
 	return 0;
 }
 
-/* Samples the first bytes of the program's code, and names all samples so far. */
+/*
+ * Samples the first bytes of the program's code, and names all samples so far.
+ */
 static void report(uint64_t bytes, uint32_t flags)
 {
 	for (uint64_t pc = TEXT_START; pc < TEXT_START + bytes; pc++)
@@ -42,14 +46,14 @@ static void keep_limit(void *unused, const struct pmcstat_limit *limit)
 {
 	(void)unused;
 	if (limit->kind == PMCSTAT_LIMIT_IMAGE_REPLACED)
-		snprintf(told, sizeof(told), "%s", limit->problem);
+		snprintf(warnings, sizeof(warnings), "%s", limit->problem);
 }
 
 static const char *limits(void)
 {
-	told[0] = '\0';
+	warnings[0] = '\0';
 	assert_int_equal(pmcstat_profile_limits(profile, keep_limit, NULL), 0);
-	return told;
+	return warnings;
 }
 
 static int set_up(void **state)
@@ -81,7 +85,7 @@ static void lines_that_were_read_stay_right(void **state)
 	assert_non_null(strstr(limits(), "program.debug changed while"));
 }
 
-static void lines_that_come_too_late_are_missed_aloud(void **state)
+static void lines_that_come_too_late_get_a_warning(void **state)
 {
 	(void)state;
 	report(TEXT_BYTES, 0);
@@ -91,7 +95,9 @@ static void lines_that_come_too_late_are_missed_aloud(void **state)
 	assert_non_null(strstr(limits(), "program.debug changed while"));
 }
 
-/* Without a build id, the log of this test knows the program only by its path. */
+/*
+ * Without a build id, the log of this test knows the program only by its path.
+ */
 static void another_programs_lines_are_not_used(void **state)
 {
 	(void)state;
@@ -109,7 +115,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(lines_that_were_read_stay_right),
-		TEST(lines_that_come_too_late_are_missed_aloud),
+		TEST(lines_that_come_too_late_get_a_warning),
 		TEST(another_programs_lines_are_not_used),
 	};
 

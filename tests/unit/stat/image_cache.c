@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Which images enter the cache, and what a flood of them costs. */
+/* Tests which images enter the disk cache, and what a flood of them costs. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -17,7 +17,7 @@
 #define SMALL	  (sizeof(struct image))
 #define CACHE_DIR "hwpmc/images"
 
-/* The least that has a build id. */
+/* This is the smallest ELF file that has a build id. */
 struct image {
 	Elf64_Ehdr header;
 	Elf64_Phdr segment;
@@ -95,7 +95,7 @@ static uint64_t examine(struct hwpmc_record_map *map, uint32_t number, int fd)
 	return digest;
 }
 
-/* A process that has ended mapped this image, whose file is gone. */
+/* Logs a mapping whose file and process are both gone. Returns its digest. */
 static uint64_t map_gone(uint32_t number, size_t bytes, uint32_t flags)
 {
 	struct hwpmc_record_map *map =
@@ -172,18 +172,21 @@ static int tear_down(void **state)
 	return chdir("..");
 }
 
-/* Half were running before, and they outnumber the descriptors to be held. */
+/*
+ * Half of the images were mapped before the recording, more than can be held
+ * open.
+ */
 static void only_sampled_images_are_kept(void **state)
 {
-	uint64_t tickets[600];
+	uint64_t digests[600];
 	off_t bytes;
 
 	(void)state;
-	for (uint32_t i = 0; i < STAT_COUNT(tickets); i++)
-		tickets[i] = map_gone(i, SMALL, i % 2 * HWPMC_TASK_EXISTING);
+	for (uint32_t i = 0; i < STAT_COUNT(digests); i++)
+		digests[i] = map_gone(i, SMALL, i % 2 * HWPMC_TASK_EXISTING);
 	assert_int_equal(count_files(CACHE_DIR, &bytes), 0);
-	for (uint32_t i = 0; i < STAT_COUNT(tickets); i += 25) {
-		sample_gone(tickets[i]);
+	for (uint32_t i = 0; i < STAT_COUNT(digests); i += 25) {
+		sample_gone(digests[i]);
 		assert_readable(i);
 	}
 	stat_image_cache_free(&image_cache);
@@ -240,20 +243,20 @@ static void an_image_over_the_limit_is_told(void **state)
 
 static void an_overwritten_copy_is_never_saved(void **state)
 {
-	uint64_t tickets[10];
+	uint64_t digests[10];
 
 	(void)state;
-	for (uint32_t i = 0; i < STAT_COUNT(tickets); i++)
-		tickets[i] = map_gone(i, 600 * KIB, 0);
-	for (uint32_t i = 0; i < STAT_COUNT(tickets); i++) {
-		sample_gone(tickets[i]);
+	for (uint32_t i = 0; i < STAT_COUNT(digests); i++)
+		digests[i] = map_gone(i, 600 * KIB, 0);
+	for (uint32_t i = 0; i < STAT_COUNT(digests); i++) {
+		sample_gone(digests[i]);
 		assert_int_equal(is_cached(i), i >= 7);
 		if (i >= 7)
 			assert_readable(i);
 	}
 }
 
-/* This process maps an image, which the record gives another path. */
+/* Maps an image in this process, and logs it under another path. */
 static uint64_t map_here(uint32_t number, const char *logged, void **address)
 {
 	int fd = fill(open("library", O_RDWR | O_CREAT, 0600), number, SMALL);
@@ -265,7 +268,10 @@ static uint64_t map_here(uint32_t number, const char *logged, void **address)
 		       number, fd);
 }
 
-/* Its copy is overwritten, and two processes end before they can be asked. */
+/*
+ * The image's copy in the spool is overwritten, and two processes that map it
+ * end.
+ */
 static void lose_and_find(bool has_id)
 {
 	int fd = fill(open("library", O_RDWR | O_CREAT, 0600), 99, SMALL);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The recorder, with this process as its target and a profile as its log. */
+/*
+ * Tests the recorder, with this process as its target and a profile as its log.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -118,7 +120,7 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static void only_touched_names_are_logged(void **state)
+static void only_sampled_names_are_logged(void **state)
 {
 	(void)state;
 	write_map("w",
@@ -221,7 +223,7 @@ static bool is_cached(void)
 	return cached;
 }
 
-/* Its first function, _init, is at this offset. */
+/* The program's first function, _init, is at this offset. */
 #define TEXT_OFFSET 0x1000
 
 static void map_unreachable_program(void)
@@ -246,7 +248,7 @@ static void an_unreachable_image_is_saved_once_sampled(void **state)
 	finish("_init,", "");
 }
 
-static void a_failure_to_save_is_told(void **state)
+static void a_failure_to_save_is_reported(void **state)
 {
 	(void)state;
 	setenv("XDG_CACHE_HOME", program, 1);
@@ -260,13 +262,13 @@ static void a_failure_to_save_is_told(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(only_touched_names_are_logged),
+		TEST(only_sampled_names_are_logged),
 		TEST(code_that_is_replaced_has_no_name_while_in_doubt),
 		TEST(an_earlier_process_s_map_is_refused),
 		TEST(a_fifo_is_no_map),
 		TEST(many_jits_leave_descriptors_for_others),
 		TEST(an_unreachable_image_is_saved_once_sampled),
-		TEST(a_failure_to_save_is_told),
+		TEST(a_failure_to_save_is_reported),
 	};
 
 	unsetenv("DEBUGINFOD_URLS");

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A stream keeps the order of a log, and gives samples the names of their time. */
+/*
+ * A stream keeps the order of a log, and gives samples the names of their time.
+ */
 #include <errno.h>
 
 #include "lib/unit.h"

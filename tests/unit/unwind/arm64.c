@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* arm64's rules and step, on code and stacks made by hand and at random. */
+/*
+ * Tests arm64's rules and its walker, on written and on random code and stacks.
+ */
 #include "lib/unit.h"
 
 #include "libpmc/stat/cfi/arm64.h"
@@ -51,7 +53,10 @@ static bool step(struct hwpmc_unwind_state *state, uint32_t rule)
 	       HWPMC_WALK_MORE;
 }
 
-/* With the record at this word, and a frame of that many from the base. */
+/*
+ * The frame record is at stack word number record, and the CFA is words above
+ * base.
+ */
 static void expect_frame(uint64_t base, size_t record, size_t words)
 {
 	struct hwpmc_unwind_state state = interrupted();
@@ -157,9 +162,9 @@ static void functions_are_read_and_pieces_are_not(void **unused)
 	assert_int_equal(SURE(CALL, RET), 0);
 	assert_int_equal(SURE(SET_FP, RET), 0);
 	assert_int_equal(SURE(0x9100001f, RET), 0); /* mov sp, x0 */
-	/* A load that a linker has moved out of a function. */
+	/* This is a load that a linker has moved out of a function. */
 	assert_int_equal(SURE(0xf9400000, JUMP_OUT), 0);
-	/* A signal's way back counts after code that does not. */
+	/* A signal trampoline is recognised even after code that is not. */
 	assert_int_equal(SURE(CALL, NOP, 0xd2801168, 0xd4000001), 4);
 	assert_int_equal(rules[0], HWPMC_RULE_UNKNOWN);
 	assert_int_equal(rules[4], HWPMC_ARM64_RULE_SIGNAL);

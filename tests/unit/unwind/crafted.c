@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Files made to take the recorder's memory, or to spoil another file's table. */
+/*
+ * Tests files made to exhaust the recorder's memory or spoil another file's
+ * table.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -8,7 +11,7 @@
 #include "lib/unit.h"
 
 #define GROWTH_KB_MAX (32 << 10)
-#define ALIGNMENT     16 /* of crafted.S's functions */
+#define ALIGNMENT     16 /* The functions of crafted.S have this. */
 
 static long peak_kb(void)
 {
@@ -79,7 +82,10 @@ static void one_note_under_many_headers_is_refused(void **state)
 	assert_int_equal(errno, ENOEXEC);
 }
 
-/* The two have one build id and one layout, and differ in a frame's size. */
+/*
+ * The two files have the same build id and layout, but differ in a frame's
+ * size.
+ */
 static void a_build_id_does_not_lead_to_another_files_table(void **state)
 {
 	struct stat_rules *forged = open_rules(fixture("twin-wide.so"));

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Damaged images, cache files and captures; and code that is not as it seems. */
+/*
+ * Tests unwinding with damaged images, cache files and captures, and odd code.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -201,7 +203,10 @@ static void count_limit(void *context, const struct pmcstat_limit *limit)
 	++*(int *)context;
 }
 
-/* Its rbp may lead to a frame further up, past some that would go unseen. */
+/*
+ * Following rbp from a missing image could skip frames, so the walk must end
+ * there.
+ */
 static void a_missing_image_ends_the_stack(void **state)
 {
 	struct stat_pipeline *unwinder = open_unwinder(8);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What the unwinder keeps and gives back, with this test in the module's place. */
+/*
+ * Tests which tables the unwinder keeps and frees. It stands in for the module.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,9 +15,9 @@
 #define MAPPED	   0x100000
 #define OTHER	   0x200000
 #define SPAN	   0x10000
-#define NARROW	   24 /* the frames of plugin.S */
+#define NARROW	   24 /* The frame sizes of plugin.S's builds. */
 #define WIDE	   56
-#define AFTER_CALL 9 /* from its entry */
+#define AFTER_CALL 9 /* The offset from plugin.S's entry. */
 #define TABLES_MAX 4096
 
 int __wrap_ioctl(int fd, unsigned long request, void *argument);
@@ -26,7 +28,7 @@ static struct table {
 } tables[TABLES_MAX];
 static size_t nr_tables, room;
 static struct stat_pipeline *unwinder;
-static char told[1024];
+static char warning[1024];
 
 int __wrap_ioctl(int fd, unsigned long request, void *argument)
 {
@@ -55,14 +57,15 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument)
 static void keep_limit(void *context, const struct pmcstat_limit *limit)
 {
 	(void)context;
-	snprintf(told, sizeof(told), "%s; %s", limit->problem, limit->remedy);
+	snprintf(warning, sizeof(warning), "%s; %s", limit->problem,
+		 limit->remedy);
 }
 
 static const char *limits(void)
 {
-	told[0] = '\0';
+	warning[0] = '\0';
 	stat_pipeline_warn(unwinder, &(struct stat_teller){ keep_limit, NULL });
-	return told;
+	return warning;
 }
 
 static void set_time(const char *path, time_t seconds)
@@ -80,7 +83,9 @@ static void map_at(uint64_t start, const char *path)
 	push_map(unwinder, start, start + getpagesize(), 0, whole);
 }
 
-/* The size of the frame that a sample at pc is unwound by; 0 if it is not. */
+/*
+ * Returns the size of the frame that the unwinder finds at pc, or 0 for none.
+ */
 static size_t frame_at(uint64_t pc)
 {
 	struct hwpmc_unwind_state regs = { .pc = pc, .known = 0xffff };
@@ -148,8 +153,10 @@ static void a_touched_file_keeps_its_one_table(void **state)
 	assert_string_equal(limits(), "");
 }
 
-/* They come at ever new addresses, and faster than they are compiled. */
-static void parade(int from, int to)
+/*
+ * Maps and samples images at ever new addresses, faster than they are compiled.
+ */
+static void map_many(int from, int to)
 {
 	for (int i = from; i < to; i++) {
 		const char *path = i % 2 ? "wide" : "narrow";
@@ -172,9 +179,9 @@ static void many_images_take_no_more_than_few(void **state)
 	copy_file(fixture("plugin-narrow.so"), "narrow");
 	copy_file(fixture("plugin-wide.so"), "wide");
 	map_at((uintptr_t)still_mapped, "oldest");
-	parade(1, 3000);
+	map_many(1, 3000);
 	bytes = mallinfo2().uordblks;
-	parade(3000, 15000);
+	map_many(3000, 15000);
 	assert_in_range(mallinfo2().uordblks, 0, bytes + (1 << 20));
 	assert_in_range(nr_tables, 1, 1500);
 	assert_in_range(count_descriptors(), 0, nr_descriptors + 64);
@@ -199,7 +206,7 @@ static void unmapped_tables_make_room(void **state)
 	assert_string_equal(limits(), "");
 }
 
-static void a_spent_budget_is_told(void **state)
+static void a_spent_budget_is_reported(void **state)
 {
 	(void)state;
 	room = 1;
@@ -211,11 +218,11 @@ static void a_spent_budget_is_told(void **state)
 	finish_work();
 	assert_int_equal(sample(OTHER, "wide"), WIDE);
 	assert_non_null(strstr(limits(), "no room for the unwind table of"));
-	assert_non_null(strstr(told, "/wide"));
-	assert_non_null(strstr(told, "user_memory_kb"));
+	assert_non_null(strstr(warning, "/wide"));
+	assert_non_null(strstr(warning, "user_memory_kb"));
 }
 
-static void a_file_cut_short_while_compiling_is_told(void **state)
+static void a_file_cut_short_while_compiling_is_reported(void **state)
 {
 	uint64_t pc;
 
@@ -230,7 +237,7 @@ static void a_file_cut_short_while_compiling_is_told(void **state)
 	assert_non_null(strstr(limits(), "it was replaced"));
 }
 
-static void a_file_rewritten_before_its_first_sample_is_told(void **state)
+static void a_file_rewritten_before_its_first_sample_is_reported(void **state)
 {
 	(void)state;
 	map_at(MAPPED, "narrow");
@@ -247,9 +254,9 @@ int main(void)
 		TEST(a_touched_file_keeps_its_one_table),
 		TEST(many_images_take_no_more_than_few),
 		TEST(unmapped_tables_make_room),
-		TEST(a_spent_budget_is_told),
-		TEST(a_file_cut_short_while_compiling_is_told),
-		TEST(a_file_rewritten_before_its_first_sample_is_told),
+		TEST(a_spent_budget_is_reported),
+		TEST(a_file_cut_short_while_compiling_is_reported),
+		TEST(a_file_rewritten_before_its_first_sample_is_reported),
 	};
 
 	use_own_cache();

@@ -16,7 +16,10 @@ struct tally {
 
 static struct hwpmc_unwind_state before;
 
-/* Aligned, different for each address, and above it, like a caller's frame. */
+/*
+ * Makes up a word that is aligned, unique, and above its address, as a saved
+ * rbp is.
+ */
 static int load(void *context, __u64 address, __u64 *word)
 {
 	(void)context;
@@ -83,7 +86,10 @@ static uint64_t callers_value(Dwarf_Frame *frame, int reg, uint64_t cfa)
 	return value;
 }
 
-/* Where GCC's CFI is known to be wrong; stepping.c has the truth of those. */
+/*
+ * GCC's CFI is wrong at the exit of a realigned frame. stepping.c checks those
+ * places.
+ */
 static bool is_realigned_exit(uint32_t rule, uint64_t rbp)
 {
 	__u64 at_rbp;
@@ -181,7 +187,7 @@ static void check_image(void **state)
 	stat_rules_close(rules);
 }
 
-/* __memcpy_chk runs through padding into memcpy, so that counts too. */
+/* Padding is compared too, since __memcpy_chk runs through it into memcpy. */
 static void single_rules_are_the_tables(void **state)
 {
 	struct stat_rules *rules = open_rules(SYSTEM_LIBS "libc.so.6");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Steps through programs from their first instruction to their last, noting each
- * call and return. At each address the unwinder must give exactly that stack.
+ * Steps through programs from their first instruction to their last, noting
+ * each call and return. At each address the unwinder must give exactly that
+ * stack.
  */
 #include <sched.h>
 #include <sys/ptrace.h>
@@ -20,7 +21,7 @@ static struct trace {
 	struct user_regs_struct regs;
 	uint64_t stack_top;
 	struct stat_pipeline *unwinder;
-	struct stat_set seen; /* addresses */
+	struct stat_set seen; /* The addresses that have been checked. */
 	uint64_t returns[HWPMC_DEPTH_MAX];
 	size_t depth;
 } trace;
@@ -152,7 +153,10 @@ static void start(const char *path)
 	read_maps();
 }
 
-/* The first use of an image is by single rules; the later ones, by its table. */
+/*
+ * An image is unwound by single rules at first, and by its table once that is
+ * ready.
+ */
 static void follow(void **state)
 {
 	start(fixture(*state));
@@ -189,7 +193,10 @@ int main(void)
 	};
 	cpu_set_t one = { 0 };
 
-	/* Each step is a switch to the program and back: quicker on one CPU. */
+	/*
+	 * Each step switches to the program and back, which is quicker on one
+	 * CPU.
+	 */
 	CPU_SET(sched_getcpu(), &one);
 	sched_setaffinity(0, sizeof(one), &one);
 	use_own_cache();

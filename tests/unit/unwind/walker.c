@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The walker, on stacks that are made by hand and at random. */
+/* Tests the x86-64 walker, on written and on random stacks. */
 #include "lib/unit.h"
 
 #define WORDS	   64
@@ -11,7 +11,9 @@
 #define RULE(kind, reg, words) \
 	HWPMC_X86_RULE(HWPMC_X86_RULE_##kind, reg, words, 0, 0)
 
-/* Return addresses, into code with the rules of the table below. */
+/*
+ * These return addresses lead into code that has the rules of the table below.
+ */
 enum {
 	LEAF = CODE + 0x10,
 	START = CODE + 0x110,

@@ -127,8 +127,8 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 }
 
 /*
- * Writes the filtered log to fd, closes both, and returns the exit status. record is
- * the log's first, which the caller has read already.
+ * Writes the filtered log to fd, closes both, and returns the exit status.
+ * record is the log's first, which the caller has read already.
  */
 static int write_filtered(struct filter *filter, struct logfile *log,
 			  const struct hwpmc_record *record, int fd,
@@ -153,7 +153,10 @@ static int write_filtered(struct filter *filter, struct logfile *log,
 	return status;
 }
 
-/* The output replaces an old file only when its first record is about to be written. */
+/*
+ * The output replaces an old file only when its first record is about to be
+ * written.
+ */
 static int copy(struct filter *filter, struct logfile *log,
 		const struct hwpmc_record *first)
 {
@@ -167,7 +170,10 @@ static int copy(struct filter *filter, struct logfile *log,
 		return write_filtered(filter, log, first, output->fd,
 				      output->path);
 	}
-	/* FreeBSD's format needs the sums of the weights before its first sample. */
+	/*
+	 * FreeBSD's format needs the sums of the weights before its first
+	 * sample.
+	 */
 	scratch = stream_create_scratch(&folder);
 	status = write_filtered(filter, log, first, dup(scratch), folder);
 	if (filter->samples.error)
@@ -197,7 +203,10 @@ static int print_json(struct logfile *log, struct output *output)
 	return output_close(output);
 }
 
-/* JSON shows the events of pmclog_read(), so the filtered log is written and read back. */
+/*
+ * JSON shows the events of pmclog_read(), so the filtered log is written and
+ * read back.
+ */
 static int copy_as_json(struct filter *filter, struct logfile *log,
 			const struct hwpmc_record *first)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Matches samples against the conditions of pmc filter. Conditions on names need the
- * names at each sample's time, so then the records go through a pmcstat_stream.
+ * Matches samples against the conditions of pmc filter. Conditions on names
+ * need the names at each sample's time, so then the records go through a
+ * pmcstat_stream.
  */
 #include <errno.h>
 #include <stdlib.h>

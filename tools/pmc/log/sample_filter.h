@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Writes a log's records in their order, without the samples that are not wanted. */
+/*
+ * Writes a log's records in their order, without the samples that are not
+ * wanted.
+ */
 #ifndef PMC_SAMPLE_FILTER_H
 #define PMC_SAMPLE_FILTER_H
 
@@ -19,7 +22,9 @@ struct ids {
 
 /* It starts zeroed, and the caller then fills in the conditions. */
 struct sample_filter {
-	/* A sample matches if it fits an item of every list that is not empty. */
+	/*
+	 * A sample matches if it fits an item of every list that is not empty.
+	 */
 	struct words events, processes, threads;
 	struct ids pids, tids;
 	bool invert; /* Keep the samples that do not match. */

@@ -29,8 +29,8 @@ static int write_all(int fd, const char *data, size_t bytes)
 }
 
 /*
- * A failure to write the file ends the run. The reader still gets the whole log, so
- * that libpmc can finish writing and the reports are complete.
+ * A failure to write the file ends the run. The reader still gets the whole
+ * log, so that libpmc can finish writing and the reports are complete.
  */
 static void *run(void *context)
 {

@@ -2,10 +2,10 @@
 /*
  * Decides where a live log goes and who reads it, and replays a log for -R.
  *
- * The reports of a live run are made after it, from a file, so that reading symbols
- * neither disturbs the workload nor holds up the rings. A thread reads the log from a
- * pipe only for what cannot wait: the text dump, the top screen, and reports beside a
- * log that cannot be read back.
+ * The reports of a live run are made after it, from a file, so that reading
+ * symbols neither disturbs the workload nor holds up the rings. A thread reads
+ * the log from a pipe only for what cannot wait: the text dump, the top screen,
+ * and reports beside a log that cannot be read back.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +30,9 @@ struct recording {
 	const struct options *options;
 	FILE *text;
 	struct pmcstat_recorder *recorder; /* NULL if no PMC samples. */
-	/* The descriptor that libpmc writes to, its name, and a write's errno. */
+	/*
+	 * The descriptor that libpmc writes to, its name, and a write's errno.
+	 */
 	int fd;
 	const char *name;
 	int error;
@@ -138,7 +140,10 @@ static void choose_destination(struct recording *recording,
 	} else if (!path) {
 		recording->fd = stream_create_scratch(&recording->name);
 	}
-	/* A failed run empties such a file at exit, so libpmc must stop writing first. */
+	/*
+	 * A failed run empties such a file at exit, so libpmc must stop writing
+	 * first.
+	 */
 	if (log->way == OUTPUT_IN_PLACE && !recording->piped)
 		atexit(stop_logging);
 }

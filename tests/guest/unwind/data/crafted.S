@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* CFI that would cost gigabytes if memory were taken as it asks. */
+/* This CFI would cost gigabytes if the compiler allocated all that it asks for. */
 	.text
 	.globl entry
 entry:

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Preloaded, it puts a frame of its own beneath main and beneath each thread. A
- * module that lacks its table walks down to there, and then captures the stack.
+ * This library is preloaded, and puts a frame of its own beneath main and
+ * beneath each thread. A module that lacks the library's table walks down to
+ * that frame, and then captures the stack.
  */
 #include <dlfcn.h>
 #include <pthread.h>

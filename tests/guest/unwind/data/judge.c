@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * usage: judge EVENT PERIOD FLOOR COMMAND...
- * Samples a process with the library FLOOR preloaded, whose table it keeps from
- * the module. So each sample has the module's frames and a capture as well. Then
- * it prints: samples; those finished as libdwfl would; those that the module
- * walked down to FLOOR; those of them with libdwfl's frames.
+ * Compares the stacks of a command's samples with libdwfl's.
+ *
+ * The command runs with the library FLOOR preloaded, whose table is kept from
+ * the module, so each sample has both the module's frames and a capture. The
+ * output is four counts: the samples; those that the unwinder finished as
+ * libdwfl does; those that the module walked down to FLOOR; and those of the
+ * last that have libdwfl's frames.
  */
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -31,8 +34,8 @@ struct chain {
 	bool is_exact[HWPMC_DEPTH_MAX];
 };
 
-static struct stat_vector
-	kept; /* records; each sample as given and as finished */
+/* Every record is kept. Each sample is followed by its finished form. */
+static struct stat_vector kept;
 static struct hwpmc_record_map floor_map;
 static const struct stat_capture *capture;
 static long nr_samples, nr_agreed, nr_walked, nr_walked_agreed;
@@ -65,7 +68,9 @@ static void see(struct stat_ring_source *source,
 	const struct hwpmc_record_map *map = (const void *)record;
 	unsigned int type = HWPMC_RECORD_TYPE(record->header);
 
-	/* What comes before the exec is this program. */
+	/*
+	 * The records before the exec describe this program, not the command.
+	 */
 	if (type == HWPMC_RECORD_EXEC)
 		kept.count = 0;
 	if (type == HWPMC_RECORD_MAP &&
@@ -163,8 +168,8 @@ static int add_frame(Dwfl_Frame *frame, void *context)
 	    !dwfl_frame_pc(frame, &chain->pcs[at], &chain->is_exact[at]))
 		return DWARF_CB_ABORT;
 	/*
-	 * A signal's trampoline and the code that it interrupted are both exact.
-	 * Samples give the second as its address plus one.
+	 * A signal's trampoline and the code that it interrupted are both
+	 * exact. Samples give the second as its address plus one.
 	 */
 	if (at > 1 && !chain->is_exact[at] && chain->is_exact[at - 1])
 		chain->pcs[at - 1]++;
@@ -225,7 +230,9 @@ static bool begins(const struct chain *chain,
 		       sample->nr_user * sizeof(uint64_t));
 }
 
-/* The register that the frame is found from. -1: there is no CFI. */
+/*
+ * Returns the register that the CFA is computed from, or -1 if there is no CFI.
+ */
 static int frame_base(Dwfl *dwfl, uint64_t pc)
 {
 	Dwfl_Module *module = dwfl_addrmodule(dwfl, pc);
@@ -259,8 +266,8 @@ static bool lost_rbx(Dwfl *dwfl, const struct chain *chain,
 	       frame_base(dwfl, pcs[1] - 1) == DWARF_RBX;
 }
 
-static void judge(Dwfl *dwfl, const struct hwpmc_record_sample *given,
-		  const struct hwpmc_record_sample *finished)
+static void compare(Dwfl *dwfl, const struct hwpmc_record_sample *given,
+		    const struct hwpmc_record_sample *finished)
 {
 	const uint64_t *pcs = pmclog_frames_of(finished) + finished->nr_kernel;
 	Dwfl_Module *module = dwfl_addrmodule(dwfl, pcs[0]);
@@ -310,8 +317,8 @@ int main(int argc, char **argv)
 		capture = stat_captures_take(&captures, sample);
 		record_at++;
 		if (capture)
-			judge(dwfl, sample,
-			      stat_vector_pointer(&kept, record_at));
+			compare(dwfl, sample,
+				stat_vector_pointer(&kept, record_at));
 	}
 	printf("%ld %ld %ld %ld\n", nr_samples, nr_agreed, nr_walked,
 	       nr_walked_agreed);

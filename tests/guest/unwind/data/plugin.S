@@ -31,7 +31,7 @@ SPIN:	.cfi_startproc
 	.cfi_endproc
 	.size SPIN, . - SPIN
 
-/* Enough CFI for the table to be cached, or to be large. */
+/* MORE_ROWS adds CFI, to make the table large or worth caching. */
 #ifdef MORE_ROWS
 	.cfi_startproc
 	.rept MORE_ROWS / 2

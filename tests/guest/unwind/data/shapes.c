@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
  * usage: shapes ROUNDS SHAPE...
- * Spends its time at the bottom of stacks of known shapes, with no frame pointers.
+ * Spends its time at the bottom of stacks of known shapes, with no frame
+ * pointers.
  */
 #include <alloca.h>
 #include <err.h>

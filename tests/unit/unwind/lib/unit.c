@@ -94,7 +94,10 @@ struct test_pipeline {
 
 struct stat_pipeline *open_unwinder(uint32_t depth)
 {
-	/* libpmc reads only a descriptor from this, and -1 refuses each request. */
+	/*
+	 * libpmc reads only a descriptor from this, and -1 refuses each
+	 * request.
+	 */
 	static uint64_t rings[32];
 	struct test_pipeline *test = calloc(1, sizeof(*test));
 

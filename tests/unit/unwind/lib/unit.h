@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the host tests of unwinding share. */
+/* Declares the helpers that the host tests of unwinding share. */
 #ifndef UNWIND_UNIT_H
 #define UNWIND_UNIT_H
 
@@ -17,9 +17,12 @@
 
 #define SYSTEM_LIBS "/usr/lib/x86_64-linux-gnu/"
 
-/* The path of one of tests/guest/unwind's programs, until the next call. */
+/*
+ * Returns the path of a program from tests/guest/unwind, valid until the next
+ * call.
+ */
 const char *fixture(const char *name);
-/* Rewrites the file in place, if there is one. */
+/* An existing destination is rewritten in place, and so keeps its inode. */
 void copy_file(const char *from, const char *to);
 uint64_t entry_of(const char *path);
 /* Keeps the tests out of the user's cache. */
@@ -28,17 +31,21 @@ void use_own_cache(void);
 struct stat_rules *open_rules(const char *path);
 /* Checks that the rows are as the module wants them, and merged. */
 struct stat_table compile_table(struct stat_rules *rules);
-/* The same sequence on every run. */
+/* Returns the same sequence on every run. */
 uint64_t next_random(void);
 
-/* Makes a pipeline whose only stage is the unwinder. Its rings have no device. */
+/*
+ * Makes a pipeline whose only stage is the unwinder. Its rings have no device.
+ */
 struct stat_pipeline *open_unwinder(uint32_t depth);
 void close_unwinder(struct stat_pipeline *unwinder);
 
 /* Pushes a MAP record of this process. An empty path means anonymous code. */
 void push_map(struct stat_pipeline *unwinder, uint64_t start, uint64_t end,
 	      uint64_t offset, const char *path);
-/* Pushes a capture of a stack that lay at address. Returns the finished sample. */
+/*
+ * Pushes a capture of a stack that lay at address. Returns the finished sample.
+ */
 const struct hwpmc_record_sample *push_capture(
 	struct stat_pipeline *unwinder, const struct hwpmc_unwind_state *state,
 	uint64_t address, const void *stack, size_t bytes);
