@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Test programs are found by where they lie; tests/run says how they are run.
+# Builds each C file of tests/unit and tests/guest into a test program, and has
+# the targets that run the tests. docs/lab/testing.md describes them.
 
 not_helpers = $(foreach f,$(1),$(if $(filter lib data kmod,$(subst /, ,$f)),,$f))
 test_programs = $(patsubst %.c,$(BUILD)/%,$(call not_helpers,$(wildcard $(1))))
@@ -9,7 +10,8 @@ GUEST_TESTS := $(call test_programs,tests/guest/*/*.c)
 WORKLOADS := $(call test_programs,tests/workloads/*.c)
 TEST_FILES := $(UNIT_TESTS) $(GUEST_TESTS) $(WORKLOADS)
 
-# On Arm, Thumb code keeps no chain of frames, and a leaf none of its own.
+# On Arm, Thumb code keeps no chain of frame pointers, and a leaf function has no
+# frame unless it is asked for.
 FRAMES_arm := -marm -mapcs-frame
 FRAMES_aarch64 := -mno-omit-leaf-frame-pointer
 FRAMES := $(FRAMES_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine))))
@@ -50,11 +52,11 @@ TEST_FILES += $(BUILD)/tests/workloads/loop100m
 include $(wildcard tests/unit/*/build.mk tests/guest/*/build.mk \
 	tests/fuzz/*/build.mk) tests/bench/build.mk
 
-# What tests need on another architecture, beside their own programs.
+# Tests on another architecture need these files, beside their own programs.
 FOREIGN_FILES += $(WORKLOADS) $(BUILD)/tests/workloads/loop100m
 foreign-files: all $(FOREIGN_FILES)
 
-# What the tests on a real PMU need, beside their own programs.
+# Tests on a real PMU need these files, beside their own programs.
 native-files: all $(WORKLOADS) $(BUILD)/tests/workloads/loop100m \
 	$(BUILD)/tests/guest/exact/data/backend
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# Sourced by test scripts, on the host and in guests.
+# The assertions and helpers that test scripts source, on the host and in guests.
 
 set -eu
 
@@ -12,7 +12,7 @@ fail() {
 	exit 1
 }
 
-# at_exit COMMAND: run it however the test ends, before those named earlier.
+# at_exit COMMAND: runs COMMAND however the test ends. The latest one runs first.
 at_exit() {
 	exit_commands="$1; ${exit_commands-}"
 	# shellcheck disable=SC2064 # the commands so far

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* See docs/lab.md. */
+/* docs/lab/README.md describes these registers, under "Tallies". */
 #define MSR_LAB_RDMSR	      0x4c414200
 #define MSR_LAB_WRMSR	      0x4c414201
 #define MSR_LAB_RDPMC	      0x4c414202

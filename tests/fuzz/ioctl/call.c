@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Making an ioctl, often with a damaged argument, and what holds for all. */
+/*
+ * Makes the fuzzer's ioctls, often with a damaged argument, and checks what must
+ * hold after every one.
+ */
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -128,7 +131,7 @@ static int send(unsigned long request, void *address)
 		check_errno(errno);
 	} else if (!self.owner) {
 		REQUIRE(open_to_heirs(request));
-		tally(KIND_heir_call, SUCCEEDED);
+		tally(KIND_child_call, SUCCEEDED);
 	}
 	return result;
 }

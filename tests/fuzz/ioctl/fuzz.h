@@ -43,7 +43,7 @@
 	X(round_32_bit, 0) X(round_64_bit, 0) X(round_root, 0)		\
 	X(round_user, 0) X(round_dropped, 0) X(round_namespace, 0)	\
 	X(end_by_close, 0) X(end_by_exit, 0) X(end_by_exec, 0)		\
-	X(end_by_kill, 0) X(heir_call, 0) X(sample_read, 0)		\
+	X(end_by_kill, 0) X(child_call, 0) X(sample_read, 0)		\
 	X(loss_read, 0) X(capture_read, 0)
 /* clang-format on */
 #define FUZZ_KINDS(X) FUZZ_IOCTLS(X) FUZZ_OTHERS(X) FUZZ_EVENTS(X)

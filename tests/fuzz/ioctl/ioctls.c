@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A plausible argument for each ioctl, and what its success must imply. */
+/*
+ * Builds a plausible argument for each ioctl, and checks what its success
+ * implies.
+ */
 #include <elf.h>
 #include <fcntl.h>
 #include <sched.h>

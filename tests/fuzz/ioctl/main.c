@@ -188,7 +188,10 @@ static void run_rounds(void)
 static void report(void)
 {
 	printf("%-16s %9s %9s\n", "kind", "succeeded", "refused");
-	/* The table would bury the cause of a failure. */
+	/*
+	 * After a failure the table is left out, so that the cause is easy to
+	 * find.
+	 */
 	for (int kind = 0; kind < NR_KINDS && !board->failures; kind++)
 		printf("%-16s %9u %9u\n", kind_names[kind],
 		       board->outcomes[kind][SUCCEEDED],
@@ -197,7 +200,7 @@ static void report(void)
 	fflush(stdout);
 }
 
-/* x86-64 puts it somewhere in the last two gigabytes. */
+/* x86-64 puts the kernel's text somewhere in the last two gigabytes. */
 static int32_t find_kernel_text(void)
 {
 	for (int32_t address = INT32_MIN;; address += 1 << 22) {

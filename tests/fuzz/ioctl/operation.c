@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Drawing operations and their values, and keeping the score. */
+/* Draws the fuzzer's operations and their values, and counts their outcomes. */
 #include <stdarg.h>
 
 #include "fuzz.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Mapping the device, reading its rings, and writing where one should not. */
+/*
+ * The fuzzer's operations that map the device, read its rings, and scribble on
+ * them.
+ */
 #include <poll.h>
 #include <pthread.h>
 #include <sys/mman.h>

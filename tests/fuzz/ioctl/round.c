@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* One round: who its process is, its threads, and how it ends. */
+/*
+ * Runs one round of the fuzzer: chooses its user, starts its threads, and ends
+ * it.
+ */
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -29,7 +32,10 @@ static void become_user(void)
 	self.privileged = false;
 }
 
-/* There it has every capability, none of which the module may honour. */
+/*
+ * In a new user namespace the process has every capability, and the module may
+ * honour none of them.
+ */
 static void enter_namespaces(void)
 {
 	int status;

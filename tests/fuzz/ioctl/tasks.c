@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What a process can do to itself, and so to the PMCs that follow it. */
+/*
+ * The fuzzer's operations on its own process, which affect the PMCs that follow
+ * it.
+ */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -29,7 +32,10 @@ static int try_open(void)
 	return fd;
 }
 
-/* This closes the one before, under the other threads' feet. */
+/*
+ * Makes fd the device's descriptor. That closes the old one while other threads
+ * may be using it.
+ */
 static void adopt(int fd)
 {
 	BUMP(self.resets_begun);

@@ -12,7 +12,7 @@ $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(STATIC_LIBS)
 $(BUILD)/obj/tests/fuzz/parsers/%.o: OBJ_FLAGS += -Ilibpmc
 
 .PHONY: fuzzers sanitized sanitized-files
-# With what their first inputs are made from.
+# The fuzzers also need the programs from which their first inputs are made.
 fuzzers: sanitized all unwind-files $(NAMES_OUT)/mklog $(NAMES_OUT)/hot-bfd-pie
 sanitized-files: $(FUZZERS) $(SANITIZED_TESTS)
 sanitized:

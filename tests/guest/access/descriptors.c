@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A descriptor that is inherited or passed lends no privilege, and neither does
- * one that was opened before privilege came or went.
+ * A descriptor of /dev/pmc gives no privilege to a process that inherits or
+ * receives it. Nor does it to its owner, if the owner gained or lost privilege
+ * after opening it.
  * lab: each-mode
  */
 #include <poll.h>
@@ -29,9 +30,9 @@ static void gets_nothing(void)
 	CHECK_EQUAL(ready.revents, POLLERR);
 }
 
-static void heir(void)
+static void descendant(void)
 {
-	/* The ring's mapping did not come along. */
+	/* The child does not inherit the mapping of the ring. */
 	CHECK_ERRNO(msync(reader.pages[0], getpagesize(), MS_ASYNC), ENOMEM);
 	gets_nothing();
 	CHECK(dev_read(family_pmc) > 0);
@@ -93,11 +94,14 @@ int main(void)
 	stranger = hold_child(recipient);
 	dev_open();
 	reader_open(getpagesize());
-	/* The stranger was forked before it could learn these. */
+	/*
+	 * The stranger was forked before these PMCs existed, so it assumes their
+	 * handles.
+	 */
 	CHECK_EQUAL(dev_run(instructions(CPU_COUNTING, 0, 0)), system_pmc);
 	CHECK_EQUAL(dev_run(instructions(COUNTING, HWPMC_F_DESCENDANTS, 0)),
 		    family_pmc);
-	run_in_child(heir);
+	run_in_child(descendant);
 	pass_descriptor(true);
 	finish_child(stranger);
 	CHECK_EQUAL(dev_status(system_pmc).state, HWPMC_STATE_RUNNING);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A user's PMC leaves a target, or a descendant, at an exec that gains
- * privilege. Root's PMC stays.
+ * An ordinary user's PMC stops following a target or a descendant at an exec that
+ * gains privilege. Root's PMC goes on following it.
  * lab: amd-and-intel
  */
 #include <sys/prctl.h>
@@ -11,7 +11,10 @@
 #define BEFORE (2 * MILLION)
 #define AFTER  (20 * MILLION)
 #define PERIOD 100000
-/* The dynamic linker's work, for which there is no room where access ends. */
+/*
+ * An allowance for the dynamic linker, in programs that the PMC goes on
+ * following.
+ */
 #define LOADING MILLION
 
 static const char *program;

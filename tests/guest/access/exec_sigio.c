@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An owner's exec ends the threads that were its PMC's last targets. No SIGIO
- * comes of that, for the new program has no handler and would die. Nor does it
- * inherit one that was sent before, and blocked.
+ * An owner's exec ends the threads that were its PMC's last targets. The module
+ * sends no SIGIO for that, because the new program has no handler and would die.
+ * Nor does the new program inherit an earlier SIGIO that was blocked.
  * lab: each-mode
  */
 #include <pthread.h>
@@ -56,7 +56,7 @@ static void block_and_exec(void)
 	sigaddset(&sigio, SIGIO);
 	CHECK_OK(sigprocmask(SIG_BLOCK, &sigio, NULL));
 	dev_open();
-	/* As hwpmc(4) asks. */
+	/* hwpmc(4) asks an owner that execs to set this flag. */
 	CHECK_OK(fcntl(dev_fd, F_SETFD, FD_CLOEXEC));
 	dev_attach(dev_counter(HWPMC_F_SIGIO), child.pid);
 	finish_child(child);

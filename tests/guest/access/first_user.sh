@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A module that is loaded without CAP_PERFMON, as SELinux loads it at boot, finds
-# the PMU. An ordinary user is the first to count and to sample with it.
+# The module finds the PMU even when it is loaded without CAP_PERFMON, as happens
+# at boot under SELinux, and an ordinary user can be the first to count and
+# sample.
 # lab: hybrid-shared arm64-direct big-little-*
 # shellcheck source=tests/guest/access/lib/user.sh
 . "$HWPMC_TOP/tests/guest/access/lib/user.sh"
@@ -15,7 +16,7 @@ as_first_user() {
 	expect_loops "instructions with mode=$1" "$(column err 1)" 1
 	expect_backend "$2"
 	expect_status 0 as_user pmcstat -n 5000000 -P instructions --folded - "$loop"
-	# Each type of core counts its own way to the next sample.
+	# Each type of core counts its own period.
 	expect_between "samples with mode=$1" \
 		"$(awk '{ sum += $NF } END { print sum }' out)" 18 22
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Confidentiality lockdown hides the kernel from root too.
+ * Confidentiality lockdown stops even root's PMCs that watch the kernel, and new
+ * ones are refused.
  * lab: lockdown
  */
 #include "lib/user.h"
@@ -22,7 +23,10 @@ int main(void)
 	running[0] = dev_run(instructions(COUNTING, 0, 0));
 	running[1] = dev_run(instructions(CPU_SAMPLING, 0, 10 * MILLION));
 	harmless = dev_run(instructions(COUNTING, HWPMC_F_USER, 0));
-	/* The module must go on looking after its first look. */
+	/*
+	 * The module must notice a lockdown that comes after its first periodic
+	 * check.
+	 */
 	sleep(2);
 
 	write_text(LOCKDOWN, "confidentiality");
@@ -37,7 +41,10 @@ int main(void)
 		      LOCKDOWN);
 	CHECK_REFUSED(soft_event(HWPMC_SOFT_LOCK_FAILED, COUNTING, 0, 0), EPERM,
 		      LOCKDOWN);
-	/* Mappings come from a kprobe. */
+	/*
+	 * Even sampling in user mode is refused, since it records mappings by a
+	 * kprobe.
+	 */
 	CHECK_REFUSED(instructions(SAMPLING, HWPMC_F_USER, 0), EPERM, LOCKDOWN);
 	CHECK_ERRNO(DEV_TRY(KERNEL_SYMBOL, &symbol), EPERM);
 	CHECK_ERRNO(dev_try_handle(HWPMC_IOC_START, early), EPERM);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An ordinary user keeps neither perf, the watchdog nor root from the counters,
+ * An ordinary user cannot keep perf, the watchdog or root from the counters,
  * unless the administrator has asked for direct mode.
  * lab: amd-6.12-direct intel-6.12-direct hybrid arm64-direct debug
  */
@@ -38,7 +38,10 @@ static void check_perf_counts(void)
 	close(perf);
 }
 
-/* Takes all that it is given, for as long as the parent wants. */
+/*
+ * Allocates PMCs until it is refused, and holds them until the parent has
+ * finished.
+ */
 static void greedy_user(void)
 {
 	struct hwpmc_allocate request = instructions(COUNTING, 0, 0);
@@ -71,7 +74,7 @@ static uint32_t run_anyhow(struct hwpmc_allocate request)
 	return handle;
 }
 
-/* The child of a process that maps a perf event may use RDPMC for good. */
+/* The child of a process that maps a perf event keeps the right to use RDPMC. */
 static struct child hold_child_with_rdpmc(void (*body)(void))
 {
 	struct child child;
@@ -87,7 +90,7 @@ static struct child hold_child_with_rdpmc(void (*body)(void))
 	return child;
 }
 
-/* Root counts on CPU 1, so that no type of core is taken for granted. */
+/* Root counts on CPU 1, which on a hybrid is of the other type than CPU 0. */
 static void beside(struct child user, enum hwpmc_backend expected,
 		   int nr_for_root)
 {
@@ -124,7 +127,10 @@ static void joining_user(void)
 	become_user(NOBODY);
 	dev_open();
 	reader_open(0);
-	/* One that leaves out a type of core has other operations. */
+	/*
+	 * A PMC that leaves out a type of core goes through other code in the
+	 * module.
+	 */
 	if (!strcmp(getenv("LAB_MACHINE") ?: "", "hybrid")) {
 		partial.core_types = 1;
 		partial.encodings[0].config = partial.config;
@@ -136,7 +142,7 @@ static void joining_user(void)
 	sampler = run_anyhow(instructions(SAMPLING, 0, PERIOD));
 	counter = run_anyhow(instructions(COUNTING, 0, 0));
 	spin_a_million();
-	/* It waits without running, so that its count is known. */
+	/* The process waits without running, so that its count stays known. */
 	raise(SIGSTOP);
 
 	WAIT_UNTIL(dev_status(counter).backend == HWPMC_BACKEND_SHARED);
@@ -191,7 +197,7 @@ static void busy_user(void)
 	CHECK_EQUAL(dev_status(handle).status & ~HWPMC_STATUS_GAP, 0);
 }
 
-/* The same, while the user forks, samples and reads on another CPU. */
+/* Direct mode ends while the user forks, samples and reads on another CPU. */
 static void busy_user_joins_root(int delay_us)
 {
 	uint32_t handle = dev_counter(0);

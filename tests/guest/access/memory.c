@@ -32,7 +32,10 @@ static void rings(void)
 	reader_close();
 	reader_open(256 * KIB);
 
-	/* A mapping keeps the memory, so it keeps the charge. */
+	/*
+	 * A mapping keeps the rings' memory alive, so the user is still charged
+	 * for it.
+	 */
 	CHECK_OK(DEV_TRY(RINGS_DESTROY, &(struct hwpmc_plain){ 0 }));
 	CHECK_ERRNO(try_rings(256 * KIB), EDQUOT);
 }
@@ -54,7 +57,7 @@ static void *idle(void *result)
 	return result;
 }
 
-/* A thread that there is no room to follow is reported. */
+/* A thread that the PMC cannot follow for lack of memory is reported. */
 static void threads(void)
 {
 	struct hwpmc_status status;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Process ids are those of the owner's pid namespace, and a user namespace's
- * capabilities count for nothing.
+ * Process ids are those of the owner's pid namespace, and capabilities that are
+ * held in a user namespace grant nothing.
  * lab: each-mode
  */
 #include <sched.h>
@@ -19,7 +19,10 @@ static void sort_sample(const struct hwpmc_record_sample *sample)
 	CHECK(getpid() != 1 || sample->pid <= expected);
 }
 
-/* In one piece, since a CPU's counter would round each of its time slices. */
+/*
+ * The work runs without preemption, since each further time slice could gain or
+ * lose a sample of a system PMC.
+ */
 static void work(void)
 {
 	take_priority();

@@ -23,7 +23,7 @@ static void set_up(void)
 		close(lifeline[1]);
 		_exit(read(lifeline[0], &byte, 1));
 	}
-	/* Closing one of two descriptors is not the end. */
+	/* Closing one of two descriptors does not end the owner. */
 	close(dup(dev_fd));
 	CHECK_EQUAL(dev_busy_rows(), 2);
 }
@@ -52,7 +52,7 @@ static void expect_released(void (*owner)(void))
 	let_go(child);
 	CHECK_OK(waitpid(child.pid, &status, WUNTRACED));
 	CHECK(!status || WIFSTOPPED(status));
-	/* Only an exec has its work done in the background. */
+	/* The module releases in the background only after an exec. */
 	if (owner == by_exec)
 		WAIT_UNTIL(!dev_busy_rows());
 	CHECK_EQUAL(dev_busy_rows(), 0);

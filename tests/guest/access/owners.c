@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Each ordinary user has a limit on owners, and has an owner back at its end.
+ * Each ordinary user may have only so many owners, and one that has ended stops
+ * counting against the limit.
  * lab: amd-6.12-direct
  */
 #include "lib/user.h"

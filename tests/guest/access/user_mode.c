@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Without CAP_PERFMON: user mode only, no kernel address, nothing of others.
+ * A user without CAP_PERFMON measures only user mode, and sees neither a kernel
+ * address nor other users' PMCs.
  * lab: each-mode late-nmi
  */
 #include <sys/syscall.h>
 
 #include "lib/user.h"
 
-/* Samples from the few instructions at which the kernel has no user address. */
+/*
+ * This counts the samples that were taken where the kernel knows no user address.
+ */
 static long long nr_nowhere;
 
 static void refusals(void)
@@ -35,7 +38,7 @@ static void refusals(void)
 	dev_release(handle);
 }
 
-/* Root has a PMC meanwhile. */
+/* Root has a PMC during this check, and its details must stay hidden. */
 static void sees_no_other_user(void)
 {
 	CHECK_EQUAL(dev_busy_rows(), 1);
@@ -54,7 +57,10 @@ static void check_sample(const struct hwpmc_record_sample *sample)
 	nr_nowhere += !sample_frames(sample)[0];
 }
 
-/* A late NMI arrives in the kernel, and a switch is always seen there. */
+/*
+ * Late NMIs and context switches are seen in the kernel, yet must give user
+ * frames.
+ */
 static void samples_in_user_mode(struct hwpmc_allocate request)
 {
 	uint32_t handle;
@@ -62,7 +68,10 @@ static void samples_in_user_mode(struct hwpmc_allocate request)
 	request.flags = HWPMC_F_CALLCHAIN | HWPMC_F_USERCALLCHAIN;
 	handle = dev_run(request);
 	for (int i = 0; i < 20000; i++) {
-		/* Late NMIs would all land on the same few instructions. */
+		/*
+		 * Without this loop, late NMIs would all land on the same few
+		 * instructions.
+		 */
 		spin(300);
 		syscall(SYS_getppid);
 		if (i % 1000 == 0)

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# The watchdog starts while an ordinary user counts. If it is turned on during
-# root's direct mode it does not, and "pmc doctor" tells.
+# The NMI watchdog can start while an ordinary user counts. It gets no counter if
+# it is turned on while root is in direct mode, and "pmc doctor" then says so.
 # lab: intel-6.1-shared
 # shellcheck source=tests/guest/access/lib/user.sh
 . "$HWPMC_TOP/tests/guest/access/lib/user.sh"

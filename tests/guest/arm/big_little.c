@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * One total as a thread moves between two PMUs, and as idle CPUs power down. A
- * type of core that lacks the event is reported.
+ * A PMC keeps one total while its thread moves between two PMUs, and while idle
+ * CPUs power down. A visit to a type of core that lacks the event is reported.
  * lab: big-little-*
  */
 #include "lib/arm.h"
 
-#define STINT	  (2 * MILLION)
-#define NR_STINTS 10
-#define PERIOD	  100000
+#define WORK_UNIT     (2 * MILLION)
+#define NR_WORK_UNITS 10
+#define PERIOD	      100000
 
 /*
  * QEMU's firmware returns from a power-down as from a failed one. The driver has
@@ -18,9 +18,9 @@
 
 static void wander(void)
 {
-	for (int i = 0; i < NR_STINTS; i++) {
+	for (int i = 0; i < NR_WORK_UNITS; i++) {
 		pin_to(i % 2);
-		spin(STINT);
+		spin(WORK_UNIT);
 	}
 }
 
@@ -31,14 +31,16 @@ static void test_moving(void)
 	uint32_t sampler = dev_run(arm_event(INST_RETIRED, SAMPLING, PERIOD));
 
 	wander();
-	CHECK_RATE(dev_read(counter), cycles, NR_STINTS * STINT);
-	CHECK_COUNTED(sampler, NR_STINTS * STINT);
+	CHECK_RATE(dev_read(counter), cycles, NR_WORK_UNITS * WORK_UNIT);
+	CHECK_COUNTED(sampler, NR_WORK_UNITS * WORK_UNIT);
 	CHECK_EQUAL(dev_status(counter).status | reader_finish(sampler).status,
 		    0);
 	/* In shared mode each PMU has a period of its own. */
 	CHECK_BETWEEN(seen.samples,
-		      NR_STINTS * STINT / PERIOD - !check_expect_direct(),
-		      NR_STINTS * STINT / PERIOD + 1 + !check_expect_direct());
+		      NR_WORK_UNITS * WORK_UNIT / PERIOD -
+			      !check_expect_direct(),
+		      NR_WORK_UNITS * WORK_UNIT / PERIOD + 1 +
+			      !check_expect_direct());
 	dev_release(counter);
 	reader_forget(sampler);
 }
@@ -66,9 +68,9 @@ static void test_encodings(void)
 	little = dev_run(by_type(COUNTING, INST_RETIRED, LD_RETIRED));
 	CHECK_EQUAL(dev_status(little).status, 0);
 	wander();
-	CHECK_RATE(dev_read(both), average, NR_STINTS * STINT);
+	CHECK_RATE(dev_read(both), average, NR_WORK_UNITS * WORK_UNIT);
 	CHECK_EQUAL(dev_status(both).status, 0);
-	CHECK_COUNTED(little, NR_STINTS * STINT / 2);
+	CHECK_COUNTED(little, NR_WORK_UNITS * WORK_UNIT / 2);
 	CHECK_EQUAL(dev_status(little).status, HWPMC_STATUS_UNCOVERED);
 	dev_release(both);
 	dev_release(little);
@@ -96,13 +98,14 @@ static void test_idle(uint32_t mode)
 	sampler = dev_run(mode == SAMPLING ? request : on_cpu(1, request));
 	process = dev_run(arm_event(INST_RETIRED, COUNTING, 0));
 	system = dev_run(on_cpu(1, arm_event(INST_RETIRED, CPU_COUNTING, 0)));
-	for (int i = 0; i < NR_STINTS; i++) {
-		spin(STINT);
+	for (int i = 0; i < NR_WORK_UNITS; i++) {
+		spin(WORK_UNIT);
 		sleep_until_powered_down();
 	}
 	dev_stop(sampler);
 	count = dev_read(sampler);
-	CHECK_BETWEEN(count, NR_STINTS * STINT, NR_STINTS * STINT * 21 / 20);
+	CHECK_BETWEEN(count, NR_WORK_UNITS * WORK_UNIT,
+		      NR_WORK_UNITS * WORK_UNIT * 21 / 20);
 	CHECK_BETWEEN(dev_read(process), count - SLACK, count + SLACK);
 	CHECK_BETWEEN(dev_read(system), count - SLACK, count + SLACK);
 	CHECK_EQUAL(dev_status(process).status | dev_status(system).status |

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Programs to be unwound on Arm. How each is built is the point.
+# Builds the programs that the Arm tests unwind. Each has exactly the compiler
+# flags that its test is about.
 
 ARM_OUT := $(BUILD)/tests/arm
 ARM_TARGET := $(shell $(CC) -dumpmachine)

@@ -6,7 +6,7 @@
  */
 #include "lib/arm.h"
 
-#define STINT (10 * MILLION)
+#define WORK_UNIT (10 * MILLION)
 
 static const struct rated events[] = {
 	{ L1I_CACHE_REFILL, 8 },  { L1I_TLB_REFILL, 1 },
@@ -27,17 +27,17 @@ static void count(struct rated rated)
 		perf_pin(rated.event == CYCLES ? CPU_CYCLES : rated.event, 0);
 	long long by_perf;
 
-	spin(STINT);
+	spin(WORK_UNIT);
 	by_perf = perf_value(perf);
-	CHECK_RATE(dev_read(process), rated, STINT);
-	CHECK_RATE(by_perf, rated, STINT);
+	CHECK_RATE(dev_read(process), rated, WORK_UNIT);
+	CHECK_RATE(by_perf, rated, WORK_UNIT);
 	dev_release(process);
 	close(perf);
 }
 
 int main(void)
 {
-	/* Absent, half of a pair, reserved or absent, and too wide. */
+	/* These codes are absent, half of a chained pair, reserved, or too wide. */
 	static const uint64_t refused[] = { LD_RETIRED, CHAIN,	 0x3b,
 					    SAMPLE_POP, 0x10008, 0x100000008 };
 	struct hwpmc_allocate request = arm_event(INST_RETIRED, COUNTING, 0);

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# 32-bit programs are walked by each compiler's frame pointers, under either
-# kernel. Without those, no frame is made up.
+# The stacks of 32-bit Arm programs are walked by each compiler's frame pointers,
+# under a 32-bit or a 64-bit kernel. Without frame pointers, no frame is made up.
 # lab: arm64-*direct arm32-direct
 # shellcheck source=tests/guest/unwind/lib/folded.sh
 . "$HWPMC_TOP/tests/guest/unwind/lib/folded.sh"

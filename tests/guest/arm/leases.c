@@ -8,7 +8,7 @@
 
 #include "lib/arm.h"
 
-#define STINT	   (5 * MILLION)
+#define WORK_UNIT  (5 * MILLION)
 #define PERIOD	   100000
 #define NR_GENERAL 6
 #define NR_OWNERS  12
@@ -28,14 +28,14 @@ static void test_moves(void)
 	uint32_t counter = dev_run(arm_event(CYCLES, COUNTING, 0));
 	uint32_t sampler = dev_run(arm_event(INST_RETIRED, SAMPLING, PERIOD));
 
-	spin(STINT);
+	spin(WORK_UNIT);
 	close(first);
 	close(second);
 	first = perf_pin(L1D_CACHE, 0);
-	spin(STINT);
-	CHECK_RATE(dev_read(counter), cycles, 2 * STINT);
-	CHECK_COUNTED(sampler, 2 * STINT);
-	CHECK_RATE(perf_value(first), loads, STINT);
+	spin(WORK_UNIT);
+	CHECK_RATE(dev_read(counter), cycles, 2 * WORK_UNIT);
+	CHECK_COUNTED(sampler, 2 * WORK_UNIT);
+	CHECK_RATE(perf_value(first), loads, WORK_UNIT);
 	CHECK_EQUAL(dev_status(counter).status | reader_finish(sampler).status,
 		    0);
 	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
@@ -61,11 +61,11 @@ static void test_scarcity(void)
 		handles[i] = dev_run(arm_event(INST_RETIRED, COUNTING, 0));
 	handles[NR_GENERAL] = dev_run(arm_event(CYCLES, COUNTING, 0));
 	perf[0] = perf_pin(INST_RETIRED, 0);
-	spin(STINT);
+	spin(WORK_UNIT);
 	CHECK_EQUAL(perf_value(perf[0]), -1);
-	CHECK_RATE(dev_read(handles[NR_GENERAL]), cycles, STINT);
+	CHECK_RATE(dev_read(handles[NR_GENERAL]), cycles, WORK_UNIT);
 	for (int i = 0; i < NR_GENERAL; i++)
-		CHECK_COUNTED(handles[i], STINT);
+		CHECK_COUNTED(handles[i], WORK_UNIT);
 	for (int i = 0; i <= NR_GENERAL; i++)
 		dev_release(handles[i]);
 	close(perf[0]);
@@ -93,7 +93,7 @@ static void take_turns(void)
 	CHECK_EQUAL(dev_status(handle).status, 0);
 }
 
-/* Two or three owners to a row, each with another event. */
+/* Two or three owners share each row, and count different events on it. */
 static void test_shared_rows(void)
 {
 	struct child children[NR_OWNERS];
@@ -109,7 +109,7 @@ static void test_shared_rows(void)
 		reap(children[i].pid);
 }
 
-/* The kernel now stops an event at its every interrupt. */
+/* With this limit, the kernel throttles a perf event at each of its interrupts. */
 static void test_throttle(void)
 {
 	uint32_t sampler;
@@ -117,8 +117,8 @@ static void test_throttle(void)
 	write_text("/proc/sys/kernel/perf_cpu_time_max_percent", "99");
 	write_text("/proc/sys/kernel/perf_event_max_sample_rate", "1");
 	sampler = dev_run(arm_event(INST_RETIRED, SAMPLING, PERIOD));
-	spin(STINT);
-	CHECK_COUNTED(sampler, STINT);
+	spin(WORK_UNIT);
+	CHECK_COUNTED(sampler, WORK_UNIT);
 	CHECK_EQUAL(reader_finish(sampler).status, 0);
 	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
 }

@@ -5,8 +5,8 @@
  */
 #include "lib/arm.h"
 
-#define STINT  (3000 * MILLION)
-#define PERIOD (4400 * MILLION)
+#define WORK_UNIT (3000 * MILLION)
+#define PERIOD	  (4400 * MILLION)
 
 int main(void)
 {
@@ -18,9 +18,9 @@ int main(void)
 	pin_to(0);
 	counter = dev_run(arm_event(CYCLES, COUNTING, 0));
 	sampler = dev_run(arm_event(CPU_CYCLES, SAMPLING, PERIOD));
-	spin(STINT);
-	CHECK_RATE(dev_read(counter), cycles, STINT);
-	CHECK_RATE(dev_read(sampler), cycles, STINT);
+	spin(WORK_UNIT);
+	CHECK_RATE(dev_read(counter), cycles, WORK_UNIT);
+	CHECK_RATE(dev_read(sampler), cycles, WORK_UNIT);
 	reader_finish(sampler);
 	CHECK_SAMPLED(seen.samples, dev_read(sampler), PERIOD);
 	CHECK_EQUAL(seen.weight, seen.samples * PERIOD);

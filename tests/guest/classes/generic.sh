@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A PMU without a class of its own has portable names, its table's and raw codes.
+# On a PMU without a class of its own, portable names, the names of its event
+# table and raw codes all count.
 # lab: ppc64-shared
 # shellcheck source=tests/guest/classes/lib/refused.sh
 . "$HWPMC_TOP/tests/guest/classes/lib/refused.sh"

@@ -1,11 +1,13 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# On the 32-bit x86 classes, a name gets its own event on a counter that has it.
+# On the 32-bit x86 classes, each name counts the right event, on a counter that
+# supports it.
 # lab: k7-direct p6-direct p5-direct
 # shellcheck source=tests/guest/classes/lib/refused.sh
 . "$HWPMC_TOP/tests/guest/classes/lib/refused.sh"
 
-# together EVENT RATE EVENT RATE: for each 1,000 instructions, as the lab has them.
+# together EVENT RATE EVENT RATE: counts both at once. A rate is the lab's number
+# of events in 1,000 instructions.
 together() {
 	pmcstat -o counts -w 1000 -p "$1,usr" -p "$3,usr" "$loop"
 	expect_between "$1" "$(column counts 1)" $(($2 * 99990)) $(($2 * 100010))

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A group starts whole or not at all, says when, and takes no sample after its
- * stop, from threads that inherited their counters either.
+ * A group of PMCs starts whole or not at all, and reports when it started. It
+ * takes no sample after its stop, even in threads that inherited their counters.
  * lab: each-mode
  */
 #include <fcntl.h>
@@ -71,7 +71,7 @@ static void *work(void *unused)
 	return unused;
 }
 
-/* The stop may last long, but the samples end at its moment, as the count does. */
+/* The stop may take long, but samples end at the same moment as the count. */
 static void no_sample_after_stop(void)
 {
 	struct hwpmc_member member = {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * With no period, an event takes about 4,000 samples a second at most, fewer if the
- * kernel's limit is lower, and keeps out of step with a loop. A period that is
- * given keeps its spacing.
+ * With no period given, an event takes about 4,000 samples a second, or fewer if
+ * the kernel's limit is lower, and its samples do not lock step with a loop. A
+ * period that is given is kept exactly.
  * lab: icount icount-shared icount-shared-amd
  */
 #include <pthread.h>
@@ -32,7 +32,9 @@ static void *work_briefly(void *unused)
 	return unused;
 }
 
-/* They all exist before any of them has shown the event's rate. */
+/*
+ * All the threads exist before any of them has shown the module the event's rate.
+ */
 static void work_in_a_crowd(void)
 {
 	pthread_t threads[NR_THREADS];
@@ -55,9 +57,12 @@ static void fault(void)
 	}
 }
 
-/* Returns the samples a second, after the first so many. */
+/*
+ * Returns the samples a second, without those taken before the period is
+ * adjusted.
+ */
 static long long rate_of(struct hwpmc_allocate request, void (*run)(void),
-			 long long unsteered)
+			 long long nr_initial)
 {
 	uint32_t handle = dev_run(request);
 	long long ns = -clock_ns(CLOCK_PROCESS_CPUTIME_ID), count, rate;
@@ -67,7 +72,7 @@ static long long rate_of(struct hwpmc_allocate request, void (*run)(void),
 	CHECK_EQUAL(reader_finish(handle).status, 0);
 	count = dev_read(handle);
 	CHECK_BETWEEN(seen.weight, count * 95 / 100, count * 105 / 100);
-	rate = (seen.samples - unsteered) * 1000 * MILLISECOND / ns;
+	rate = (seen.samples - nr_initial) * 1000 * MILLISECOND / ns;
 	printf("%lld samples a second\n", rate);
 	reader_forget(handle);
 	return rate;
@@ -78,7 +83,7 @@ static void note_phase(const struct hwpmc_record_sample *sample)
 	quarters[sample->record.time_ns % clock_step_ns * 4 / clock_step_ns]++;
 }
 
-/* A loop of any length gets its samples in every part. */
+/* The clock's samples fall in every part of a loop, whatever the loop's length. */
 static void clock_keeps_no_step(void)
 {
 	clock_step_ns = 2 * (1000 * MILLISECOND / 8128);

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# With no rate given, a 30/70 program shows so in each report, whatever its shape,
-# and the weights add up to the count.
+# With no rate given, a program that splits its work 30 to 70 shows those shares
+# in each report, however the work is arranged, and the weights add up to the
+# count.
 # lab-ci: each-mode amd-6.12-shared intel-6.12-direct
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
@@ -38,7 +39,8 @@ pmcstat -q -P cycles -O reversed "$split" phases 70 400
 expect_diff
 pmcstat -q -P instructions,usr -O reversed "$split" phases 70 400
 expect_backend
-# A sample falls anywhere in a short loop, so three points take thousands of them.
+# In a short loop each sample falls at random, so it takes thousands of them to
+# come within three points.
 for length in 256 4096 65536; do
 	check instructions,usr loop 1200 $length
 done

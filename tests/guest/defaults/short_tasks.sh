@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Threads and children that are shorter than a period get their share.
+# Threads and children that live for less than a period get their share of
+# samples.
 # lab: icount icount-shared
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"

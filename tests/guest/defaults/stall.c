@@ -12,7 +12,9 @@
 #define SELECT(n)   (0xc0010200 + 2 * (n))
 #define INTERRUPT   (1ULL << 20)
 
-/* Has the sampler overflow in silence, and then lets it interrupt again. */
+/*
+ * Makes the sampler overflow with its interrupt disabled, and enables that again.
+ */
 static void stall(void)
 {
 	int msr = open("/dev/cpu/0/msr", O_RDWR);

@@ -15,7 +15,7 @@ PATH=$PWD/bin:$PATH
 at_exit "pmccontrol -e '*'"
 pmcstat -P instructions -O props.log "$busy" 5
 
-# What the examples take for granted. Add to it when a new one needs more.
+# Creates the files that the examples take for granted. Add what a new one needs.
 set_props() {
 	for program in old new bench; do
 		[ -e $program ] || cp "$loop" $program
@@ -26,7 +26,8 @@ set_props() {
 	printf 'all:\n\t@true\n' >Makefile
 }
 
-# It runs until it is stopped, and here has one process to look at.
+# Runs an example of -T, which goes on until it is stopped, beside one busy
+# process.
 run_top() {
 	spinner postgres
 	target=$job

@@ -28,7 +28,8 @@ at_exit "chgrp $(stat -c %g /dev/pmc) /dev/pmc; chmod $(stat -c %a /dev/pmc) /de
 chgrp 4242 /dev/pmc
 chmod 660 /dev/pmc
 
-# What sudo does to the identity and the environment. With -E, HOME stays.
+# This stand-in changes the identity and the environment as sudo does. With -E it
+# keeps HOME.
 install -m 4750 -g 4001 "$(command -v setpriv)" become
 cat >bin/sudo <<END
 #!/bin/sh
@@ -38,7 +39,7 @@ exec $top/become --reuid 0 --regid 0 --clear-groups env -i PATH="\$PATH" \\
 END
 chmod +x bin/sudo
 
-# as UID GROUP LINE: types it in that user's home.
+# as UID GROUP LINE: runs the line as that user, in that user's home.
 as() {
 	install -d -o "$1" -g "$1" "home$1"
 	expect_status 0 setpriv --reuid "$1" --regid "$1" --groups "$2" \
@@ -75,7 +76,8 @@ expect_match out 'main;ends_in_a_call;hot_function [0-9]+$'
 as 4002 4242 '! ls /var/cache/hwpmc/4001 && test -d /var/cache/hwpmc/4001'
 as 4001 4001 '! touch /var/cache/hwpmc/4001/images/new'
 
-# Nor does root without sudo, debuginfod's client or the build write in that home.
+# Root leaves nothing in the user's home without sudo either, whether it records,
+# fetches from debuginfod or builds.
 rm -r /var/cache/hwpmc
 id=$(readelf -n hot-bfd-pie | awk '/Build ID/ { print $3 }')
 install -D hot-bfd-pie "server/buildid/$id/executable"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Each reason for which a user cannot open the device.
+# "pmc doctor" names each reason for which a user cannot open the device.
 # lab: amd-6.12-direct
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Machines whose PMU is missing, counts zero, or is not all ours.
+# "pmc doctor" recognises a PMU that is missing, counts zero, or is partly in the
+# firmware's use.
 # lab: nopmu firmware stuck stuck-shared
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh

@@ -1,12 +1,14 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A module that is missing, not loaded, or not the right one.
+# "pmc doctor" recognises a module that is missing, not loaded, or not the right
+# one.
 # lab: amd-6.12-direct
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh
 . "$HWPMC_TOP/tests/guest/doctor/lib/doctor.sh"
 
-# altered FIELD: the module, with a 9 for the first character of that field.
+# altered FIELD: writes altered.ko, with another first character in that modinfo
+# field.
 altered() {
 	sed "s/\\x00$1=./\\x00$1=9/" module.ko >altered.ko
 	! cmp -s module.ko altered.ko || sed -i "s/\\x00$1=./\\x00$1=8/" altered.ko

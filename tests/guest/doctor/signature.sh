@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A kernel that is locked down, as by Secure Boot, and refuses the module.
-# Neither can be undone, so this is the last test in its guest.
+# "pmc doctor" explains a kernel that is locked down, as by Secure Boot, and
+# refuses the module. The module cannot be loaded again, so this is its guest's
+# last test.
 # lab: lockdown
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh

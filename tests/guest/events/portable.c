@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Names reach the module as encodings that it grants and that count.
+ * libpmc turns event names into encodings that the module accepts and that count.
  * lab: amd-and-intel nopmu
  */
 #include <pmc_event.h>

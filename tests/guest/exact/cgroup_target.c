@@ -14,7 +14,7 @@ static pid_t member;
 
 static void visit(void)
 {
-	/* In shared mode, each stint that is cut short is rounded. */
+	/* In shared mode, each preemption could gain or lose a sample. */
 	take_priority();
 	for (int cpu = 0; cpu < 2; cpu++) {
 		pin_to(cpu);

@@ -47,7 +47,10 @@ int main(void)
 		read_in_storm(
 			instructions(SAMPLING, HWPMC_F_CALLCHAIN, period));
 	}
-	/* One run is too short for the module to restart a counter that stalls. */
+	/*
+	 * Only the totals are compared, since a single run is too short for the
+	 * module to restart a counter that stalls.
+	 */
 	CHECK_BETWEEN(total_weight, total_count * 9 / 10,
 		      total_count * 101 / 100);
 	return 0;

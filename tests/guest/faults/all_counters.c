@@ -25,7 +25,10 @@ static void fill(uint32_t mode)
 	uint32_t handles[HWPMC_ROWS_MAX];
 	int count = nr_free();
 
-	/* No fixed counter can take this one. The model has one in five. */
+	/*
+	 * No fixed counter can count branches. In the model, one instruction in
+	 * five is one.
+	 */
 	request.config = X86_BRANCHES;
 	for (int i = 0; i < count; i++)
 		handles[i] = dev_allocate(request);

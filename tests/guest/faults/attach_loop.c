@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Attach to self, start, detach and release, with threads spinning.
+ * A process can attach a PMC to itself, and start, detach and release it,
+ * thousands of times while its other threads spin.
  * lab-ci: each-mode
  */
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Before, during and after us, perf is right or refused; the watchdog ticks on.
+# Before, during and after a run of pmcstat, perf either counts rightly or is
+# refused. The NMI watchdog still works afterwards.
 # lab: amd-and-intel
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
@@ -11,7 +12,7 @@ nmis() {
 	awk '$1 == "NMI:" { print $2 }' /proc/interrupts
 }
 
-# The register of the one counter that is enabled on CPU 0.
+# Prints the MSR of the watchdog's counter, the only one that is enabled on CPU 0.
 watchdog_counter() {
 	if [ "$LAB_MACHINE" = intel ]; then
 		echo 0x30a
@@ -49,7 +50,8 @@ if [ "$(cat $watchdog)" = 0 ]; then
 	trap 'echo 0 >$watchdog' EXIT
 	echo 1 >$watchdog
 fi
-# Its period would take minutes in emulation, so skip to near the end of one.
+# The watchdog's period would take minutes in emulation, so set its counter near
+# the end of one.
 modprobe msr allow_writes=on
 before=$(nmis)
 wrmsr "$(watchdog_counter)" $(((1 << 48) - 50000000))

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# With KVM loaded, firmware's counter, or a PMU from which perf cannot be locked
-# out, "auto" goes shared and counts, and "direct" is refused.
+# The mode "auto" chooses shared mode and counts when KVM is loaded, when the
+# firmware uses a counter, or when perf cannot be locked out of the PMU. In the
+# last two cases, the mode "direct" is refused.
 # lab: amd-6.*-direct firmware version6
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"

@@ -8,7 +8,7 @@
 
 #define NR_ROUNDS 4000
 #define NR_LAPS	  10
-#define PERIOD	  40009LL /* well above what a late NMI's way in takes */
+#define PERIOD	  40009LL /* well above the cost of entering a late NMI */
 
 static int ping[2], pong[2];
 

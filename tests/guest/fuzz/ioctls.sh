@@ -28,7 +28,7 @@ injector=/sys/module/hwpmc_fail/parameters
 cgroup=/sys/fs/cgroup/fuzz
 folder=$(mktemp -d)
 
-# load FILE [PARAMETER]...: each site on the way fails once first.
+# load FILE [PARAMETER]...: retries, since each allocation site fails at first.
 load() {
 	for _ in $(seq 40); do
 		! insmod "$@" 2>"$folder.err" || return 0
@@ -59,7 +59,8 @@ fuzz() {
 	./fuzz64 -s "$seed" -n "$operations" "$@" $cgroup/inner
 }
 
-# Each site has one machine that has to reach it.
+# Prints the allocation sites that this machine has to reach, but that never
+# failed.
 spared_sites() {
 	paste $injector/sites sites | awk -v here="$LAB_MACHINE" '
 		{ machine = "amd" }

@@ -112,7 +112,10 @@ static void narrow_caller(void)
 	dev_release(request->handle);
 }
 
-/* The caller never learns the handle, so nothing may be left allocated. */
+/*
+ * If the result cannot be written, the caller has no handle, so no PMC may
+ * remain.
+ */
 static void unwritable_argument(void)
 {
 	struct hwpmc_allocate *request = (void *)page;

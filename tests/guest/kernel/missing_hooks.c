@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What needs kprobes or tracepoints is refused by name on a kernel without
- * them, and all else works. tests/kernels/run brings the kernel that has neither.
+ * On a kernel without kprobes or tracepoints, a PMC that needs one is refused
+ * with that hook's name, and other PMCs work. tests/kernels/run boots such a
+ * kernel.
  * lab: each-mode p5-direct
  */
 #include "device.h"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A kprobe that is not yet a jump traps, which lockdep must not take for an NMI.
+# A kprobe traps until it is optimised into a jump. The module's probes work in
+# that trap without a complaint from lockdep, to which it looks like an NMI.
 # lab: debug debug-shared
 
 # shellcheck source=tests/lib.sh

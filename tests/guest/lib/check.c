@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Reports a failed assertion of check.h, and ends the test. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

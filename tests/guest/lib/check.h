@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Assertions for guest tests. The first that fails ends the test. */
+/* Assertions for guest tests. The first one that fails ends the test. */
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 
@@ -15,7 +15,7 @@
 _Noreturn void check_fail(const char *file, int line, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* Whether this guest is meant to get direct mode. */
+/* Returns whether the module is expected to choose direct mode here. */
 bool check_expect_direct(void);
 
 #define FAIL(...) check_fail(__FILE__, __LINE__, __VA_ARGS__)
@@ -26,14 +26,14 @@ bool check_expect_direct(void);
 			FAIL("not true: %s (%m)", #condition); \
 	} while (0)
 
-/* The call does not return -1. */
+/* Checks that the call does not return -1. */
 #define CHECK_OK(call)                         \
 	do {                                   \
 		if ((call) == -1)              \
 			FAIL("%s: %m", #call); \
 	} while (0)
 
-/* The call returns -1 with this errno. */
+/* Checks that the call returns -1 with this errno. */
 #define CHECK_ERRNO(call, expected)                                     \
 	do {                                                            \
 		if ((call) != -1)                                       \

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements the wrappers for /dev/pmc that device.h declares. */
 #include "device.h"
 
 #include <fcntl.h>
@@ -48,7 +49,7 @@ struct hwpmc_allocate soft_event(uint32_t id, uint32_t mode, uint32_t flags,
 	};
 }
 
-/* The class that counts instructions on this machine, and its code for them. */
+/* Returns the class that counts instructions here, and gives its code for them. */
 static uint32_t instructions_class(uint32_t *event)
 {
 #if defined(__aarch64__)

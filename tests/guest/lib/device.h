@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* /dev/pmc without libpmc. Calls not named "try" end the test if they fail. */
+/*
+ * Wrappers for the ioctls of /dev/pmc, for tests that bypass libpmc. A function
+ * without "try" in its name ends the test if it fails.
+ */
 #ifndef TESTS_DEVICE_H
 #define TESTS_DEVICE_H
 
@@ -18,11 +21,14 @@
 #define DEV_TRY(name, argument) \
 	dev_try(HWPMC_IOC_##name, argument, sizeof(*(argument)))
 
-/* A PMC has counted a loop of this length, and the calls around it. */
+/* Checks that a PMC has counted a loop of this length and the calls around it. */
 #define CHECK_COUNTED(handle, instructions) \
 	CHECK_BETWEEN(dev_read(handle), instructions, (instructions) + SLACK)
 
-/* A counter's first period is random, so a part of a period may have a sample. */
+/*
+ * Checks the number of samples. A counter's first period is random, so a partial
+ * period may or may not have one.
+ */
 #define CHECK_SAMPLED(samples, events, period)      \
 	CHECK_BETWEEN(samples, (events) / (period), \
 		      ((events) + (period)-1) / (period))
@@ -34,16 +40,18 @@ int dev_try(unsigned long request, void *argument, uint32_t size);
 int dev_try_handle(unsigned long request, uint32_t handle);
 struct hwpmc_info dev_info(void);
 
-/* Requests. In the system modes they are for CPU 0. */
+/*
+ * instructions() and soft_event() build a request, in the system modes for CPU 0.
+ */
 struct hwpmc_allocate instructions(uint32_t mode, uint32_t flags,
 				   uint64_t value);
 struct hwpmc_allocate soft_event(uint32_t id, uint32_t mode, uint32_t flags,
 				 uint64_t value);
 struct hwpmc_allocate on_cpu(uint32_t cpu, struct hwpmc_allocate request);
 
-/* Also checks that a hardware PMC has the backend that this guest should get. */
+/* Allocates a PMC, and checks that a hardware PMC has the expected backend. */
 uint32_t dev_allocate(struct hwpmc_allocate request);
-/* A process PMC that counts user instructions. */
+/* Allocates a process PMC that counts user instructions. */
 uint32_t dev_counter(uint32_t flags);
 #define CHECK_REFUSED(request, error, why)                          \
 	do {                                                        \
@@ -59,12 +67,12 @@ void dev_detach(uint32_t handle, pid_t pid);
 void dev_start(uint32_t handle);
 void dev_stop(uint32_t handle);
 void dev_release(uint32_t handle);
-/* Allocates and starts. */
+/* Allocates a PMC and starts it. */
 uint32_t dev_run(struct hwpmc_allocate request);
 uint32_t dev_run_on_cgroup(struct hwpmc_allocate request, const char *folder);
 long long dev_read(uint32_t handle);
 struct hwpmc_status dev_status(uint32_t handle);
-/* How many rows have a PMC or are disabled. */
+/* Returns how many rows have a PMC or are disabled. */
 int dev_busy_rows(void);
 
 #endif /* TESTS_DEVICE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements the helpers for processes and settings that guest.h declares. */
 #include "guest.h"
 
 #include <grp.h>
@@ -10,7 +11,10 @@
 #include <sys/wait.h>
 #include <time.h>
 
-/* A failure must not lose the figures before it, nor a fork repeat them. */
+/*
+ * With line buffering, a failure loses no earlier output, and a fork repeats
+ * none.
+ */
 __attribute__((constructor)) static void unbuffer(void)
 {
 	setlinebuf(stdout);
@@ -100,7 +104,10 @@ void become_user(uid_t id)
 	CHECK_OK(setgroups(0, NULL));
 	CHECK_OK(setresgid(id, id, id));
 	CHECK_OK(setresuid(id, id, id));
-	/* As after the exec that follows a login. */
+	/*
+	 * A change of user clears this flag, and the exec after a login sets it
+	 * again.
+	 */
 	CHECK_OK(prctl(PR_SET_DUMPABLE, 1));
 }
 

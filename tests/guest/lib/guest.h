@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Processes, and the state of the guest. */
+/* Helpers with which guest tests run child processes and change system settings. */
 #ifndef TESTS_GUEST_H
 #define TESTS_GUEST_H
 
@@ -18,7 +18,7 @@
 #define TEST_MODULE  "/sys/module/hwpmc_test/parameters/"
 #define RDPMC_POLICY "/sys/bus/event_source/devices/cpu/rdpmc"
 
-/* Tries for a minute. */
+/* Polls the condition, and fails the test if it is still false after a minute. */
 #define WAIT_UNTIL(condition)                             \
 	for (int tries_ = 0; !(condition); usleep(10000)) \
 		if (++tries_ == 6000)                     \
@@ -40,18 +40,18 @@ void kill_child(pid_t pid);
 void spin_a_million(void);
 void spin_forever(void);
 
-/* The P6 has only two. */
+/* The P6 has only two counters; every other machine of the lab has more. */
 static inline bool has_third_counter(void)
 {
 	return strcmp(getenv("LAB_MACHINE") ?: "", "p6");
 }
 
 void pin_to(int cpu);
-/* No ordinary task then takes the CPU from this one. */
+/* Makes the caller a real-time task, so that no ordinary task preempts it. */
 void take_priority(void);
 void become_user(uid_t id);
 long long clock_ns(clockid_t clock);
-/* Memory that children share. */
+/* Returns zeroed memory that the caller shares with its later children. */
 void *shared_memory(size_t bytes);
 void shell(const char *command);
 void write_text(const char *path, const char *text);
@@ -59,20 +59,28 @@ void write_text(const char *path, const char *text);
 const char *read_text(const char *path);
 
 /*
- * These undo their change however the test ends. For that the test goes on in a
- * child, so they come before it opens the device or starts anything.
+ * Each function from here to lift_throttles() undoes its change however the test
+ * ends. To do so it forks, and the test goes on in the child. So call them before
+ * the test opens the device or starts anything.
  */
 void shell_at_end(const char *command);
 void change_setting(const char *path, const char *value);
 void load_test_module(void);
-/* They get the mode that root gets in this guest. */
+/* Opens /dev/pmc to all users, and gives them the mode that root gets here. */
 void let_users_in(void);
-/* The kernel throttles shared mode's interrupts when emulation makes them slow. */
+/*
+ * Stops the kernel from throttling shared mode's interrupts because emulation
+ * makes them slow.
+ */
 void lift_kernel_throttle(void);
-/* For exact numbers of samples: its limit for a tick too, and the module's. */
+/*
+ * Does the same, and also raises the kernel's limit on samples in a tick and the
+ * module's limit on their cost. A test that expects an exact number of samples
+ * needs this. On a real PMU it does nothing.
+ */
 void lift_throttles(void);
 
-/* A running kernel counter of instructions in user mode, or -1. */
+/* Opens a running perf event that counts user instructions, or returns -1. */
 int perf_open(pid_t pid, int cpu, bool pinned);
 
 #endif /* TESTS_GUEST_H */

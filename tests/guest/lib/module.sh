@@ -1,24 +1,26 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# For scripts that test the module through the tools.
+# Helpers for scripts that test the module through the tools.
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"
 
-# expect_backend [BACKEND [REASON]]: the module's latest choice.
+# expect_backend [BACKEND [REASON]]: checks the backend that the module last
+# chose.
 # shellcheck disable=SC2120
 expect_backend() {
 	"$HWPMC_BUILD/tests/guest/exact/data/backend" >backend
 	expect_match backend "^${1:-$HWPMC_EXPECT_BACKEND} ${2:-}"
 }
 
-# our_count [OPTION]... COMMAND...: user instructions, by pmcstat.
+# our_count [OPTION]... COMMAND...: prints pmcstat's count of user instructions.
 our_count() {
 	pmcstat -o counts -w 1000 -d -p instructions,usr "$@"
 	column counts 1
 }
 
-# Perf's name for them. On Arm it wants an event for each type of core.
+# Prints perf's name for user instructions. On a big.LITTLE machine, perf needs an
+# event for each type of core.
 perf_instructions() {
 	if [ "$LAB_MACHINE" = big-little ]; then
 		echo armv8_cortex_a53/inst_retired/u,armv8_cortex_a72/inst_retired/u
@@ -27,7 +29,8 @@ perf_instructions() {
 	fi
 }
 
-# perf_count COMMAND...: the same by perf, or its word for having no count.
+# perf_count COMMAND...: prints perf's count of user instructions, or what perf
+# says in place of a count.
 perf_count() {
 	case $LAB_MACHINE in big-little | hybrid | native) set -- --no-scale "$@" ;; esac
 	perf stat -x , -o perf.csv -e "$(perf_instructions)" "$@"
@@ -35,7 +38,8 @@ perf_count() {
 		END { if (sum == "") print word; else printf "%.0f\n", sum }' perf.csv
 }
 
-# expect_shares GRAPH POINTS: heavy_light's functions, each under its callers.
+# expect_shares GRAPH POINTS: in the call graph of heavy_light, heavy() has 75%
+# and light() 25%, give or take POINTS, and each is under its callers.
 expect_shares() {
 	for share in heavy:75 light:25; do
 		awk -v name="${share%:*}" '/^[0-9]/ { ours = $3 == name } ours' "$1" >tree

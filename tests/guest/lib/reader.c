@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements the ring reader that reader.h declares. */
 #include "reader.h"
 
 #include <stdio.h>

@@ -27,14 +27,17 @@ struct reader {
 extern struct reader reader;
 extern struct reader_totals seen;
 
-/* Zero bytes selects the default. */
+/* Creates and maps the rings. Zero bytes selects the default size. */
 void reader_open(uint32_t data_bytes);
 void reader_close(void);
 /* Adds what the rings hold to "seen". */
 void reader_drain(void);
-/* Stops the only sampler, reads the rest, and checks that the books balance. */
+/*
+ * Stops the only sampler, drains the rings, and checks that the samples delivered
+ * and lost add up to its overflows.
+ */
 struct hwpmc_status reader_finish(uint32_t handle);
-/* Releases it, and clears "seen" for the next. */
+/* Releases the sampler, and clears "seen" for the next one. */
 void reader_forget(uint32_t handle);
 
 static inline const uint64_t *
@@ -43,7 +46,7 @@ sample_frames(const struct hwpmc_record_sample *sample)
 	return (const void *)((const char *)sample + sample->frames_offset);
 }
 
-/* The first frame in a kernel function whose name starts so, or -1. */
+/* Returns the first frame in a kernel function whose name starts so, or -1. */
 int sample_find_kernel(const struct hwpmc_record_sample *sample,
 		       const char *name);
 

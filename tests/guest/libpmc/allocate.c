@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * pmc_allocate and pmc_release, in both forms and with each refusal.
+ * pmc_allocate works with five arguments and with six, and explains each refusal.
  * lab: amd-and-intel
  */
 #include "lib/helpers.h"
@@ -79,7 +79,7 @@ static void bad_requests(void)
 	PMC_FAILS(pmc_allocate(spec, PMC_MODE_TC, 0, ANY, NULL), EFAULT,
 		  "NULL");
 
-	/* FreeBSD takes these where they mean nothing. */
+	/* FreeBSD accepts these flags where they have no effect. */
 	PMC_OK(pmc_allocate(spec, PMC_MODE_SC,
 			    PMC_F_CALLCHAIN | PMC_F_DESCENDANTS, 0, &id));
 	PMC_OK(pmc_release(id));

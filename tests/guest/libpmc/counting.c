@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Starting, stopping, reading and writing, with each kind of target.
+ * A counting PMC can be started, stopped, read and written, with each kind of
+ * target.
  * lab: each-mode
  */
 #include "lib/helpers.h"

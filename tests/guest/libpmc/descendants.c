@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * PMC_F_DESCENDANTS over a tree that exists already and one that grows, as
- * PMC_F_LOG_PROCEXIT and PMC_F_LOG_PROCCSW report it through pmclog_read.
+ * PMC_F_DESCENDANTS covers both existing descendants and new ones. The records of
+ * PMC_F_LOG_PROCEXIT and PMC_F_LOG_PROCCSW, read by pmclog_read, add up to the
+ * count.
  * lab: each-mode debug* native
  */
 #include "lib/helpers.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The calls that name and describe things, on this machine's own events.
+ * The calls that name and describe events give the right answers for this
+ * machine.
  * lab: each-mode
  */
 #include <pmc_event.h>
@@ -78,7 +79,7 @@ static void printing(const char *name)
 	CHECK(printed(pmc_pmu_print_counter_full, name) > described);
 }
 
-/* A log in memory, fed one byte at a time. */
+/* pmclog_feed parses a log that arrives one byte at a time. */
 static void feeding(void)
 {
 	void *parser = pmclog_open(PMCLOG_FD_NONE);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A filter sees the records and their images, on a thread that is not counted.
+ * A log's filter sees each record and can open its image, and it runs on a thread
+ * that the owner's PMCs do not count.
  * lab: each-mode
  */
 #include "lib/helpers.h"
@@ -56,7 +57,10 @@ static void finish(void *context, struct pmc_log *log)
 	passed_over.path_offset = 0;
 	PMC_FAILS(pmc_log_open_image(log, &passed_over), ENOENT,
 		  "first mapping");
-	/* Its time is zero, which breaks any promise of a SYNC unless moved. */
+	/*
+	 * The record's time is zero, so the log must move it to after the last
+	 * SYNC.
+	 */
 	PMC_OK(pmc_log_write(log, &last.record));
 	last.record.header -= 8;
 	PMC_FAILS(pmc_log_write(log, &last.record), EINVAL, "too short");
@@ -86,7 +90,10 @@ int main(void)
 	}
 	PMC_OK(pmc_close_logfile());
 
-	/* The filter executed as much again. */
+	/*
+	 * The filter executed as many instructions again, and none of them was
+	 * counted.
+	 */
 	CHECK_BETWEEN(read_count(counter), 100 * PERIOD, 103 * PERIOD);
 	CHECK_BETWEEN(nr_samples, 99, 102);
 	CHECK_EQUAL(nr_opened, 1);

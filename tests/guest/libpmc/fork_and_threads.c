@@ -36,7 +36,7 @@ static void child_is_fresh(void)
 	PMC_OK(pmc_start(parents));
 	run_in_child(count_alone);
 
-	/* No handler runs for this child, which lacks the module's page. */
+	/* _Fork() runs no atfork handler, and the child has no RDPMC page. */
 	if (!_Fork())
 		exit(pmc_read(parents, &value) == -1 && errno == EPERM ? 0 : 1);
 	CHECK_OK(wait(&status));

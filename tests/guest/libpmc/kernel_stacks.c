@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Kernel samples: their names come first and agree with /proc/kallsyms, and
- * the flags decide who sees the user stack under them.
+ * The names of a kernel sample's frames are logged before it, and agree with
+ * /proc/kallsyms. The PMC's flags decide which readers see the user stack under
+ * it.
  * lab: each-mode
  */
 #include "lib/helpers.h"
@@ -45,7 +46,7 @@ static void see_record(const struct hwpmc_record *record)
 	}
 }
 
-/* Of the kernel samples, how many have a user frame as pmclog_read gives them. */
+/* Returns how many kernel samples have a user frame when pmclog_read gives them. */
 static long long count_presented(int fd)
 {
 	void *parser = pmclog_open(fd);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What libpmc says when memory, threads or a feature run out.
+ * libpmc explains a failure for lack of memory, of a thread or of a feature.
  * lab: each-mode
  */
 #include <sys/resource.h>

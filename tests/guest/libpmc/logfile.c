@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The life of a log in a file, and a process that samples itself into it.
+ * A log in a file can be configured, flushed, closed and replaced, and it holds
+ * the samples that a process takes of itself.
  * lab: each-mode
  */
 #include "lib/helpers.h"
@@ -69,7 +70,7 @@ static void check_own_samples(const char *path)
 	CHECK_EQUAL(totals.last_type, PMCLOG_RECORD_CLOSE);
 }
 
-/* As programs for FreeBSD 11 do it: five arguments, then pmc_set. */
+/* Samples as programs for FreeBSD 11 do: five arguments, and then pmc_set. */
 static void sample_self(void)
 {
 	int fd = start_log("log", NULL);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The calls that describe the machine and administer its rows.
+ * The calls that describe the machine, and that disable and enable its rows, work
+ * and explain their refusals.
  * lab: each-mode
  */
 #include "lib/helpers.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * pmc_read by RDPMC: right, cheap, and safe while the kernel withdraws it.
+ * pmc_read by RDPMC is right and cheap, and is safe while the administrator turns
+ * RDPMC off and on.
  * lab: amd-6.12-direct intel-6.*-direct intel-6.1-shared
  */
 #include "lib/helpers.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What the recorder spends on a sample, as another owner counts it.
+ * The recorder spends only so many instructions and bytes on a sample. Another
+ * owner counts the instructions.
  * lab: amd-6.12-direct
  */
 #include "lib/helpers.h"
@@ -29,7 +30,7 @@ static void sample_self(void)
 	descend(DEPTH);
 }
 
-/* The recorder's user instructions, from its start to its exit. */
+/* Returns the recorder's user instructions, from its start to its exit. */
 static long long record(long long periods)
 {
 	struct child child;

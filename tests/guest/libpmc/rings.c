@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The ring reader: order across CPUs, snapshots, wakeups and losses.
+ * libpmc's ring reader orders records across CPUs, describes existing processes
+ * once, wakes its caller, and reports every loss.
  * lab: each-mode
  */
 #include "lib/helpers.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What only happens beside the kernel's driver: a count that is short is not
- * passed off as whole, and mode=direct is refused with the reason.
+ * In shared mode, a count that perf's events cut short is reported as short, and
+ * mode=direct is refused with the reason.
  * lab: amd-6.12-shared intel-6.1-shared
  */
 #include "lib/helpers.h"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Logs into pipes and sockets that the owner itself reads, and writes that fail.
+ * A log can go into a pipe or a socket that the owner itself reads, and a write
+ * that fails is reported.
  * lab: each-mode
  */
 #include "lib/helpers.h"
@@ -9,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-/* Several times what a pipe or a socket holds. */
+/* These records are several times what a pipe or a socket holds. */
 #define NR_RECORDS 30000
 
 static volatile sig_atomic_t nr_signals;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * What a user is told without the module, the device or privilege, and the
- * proof that pmc_attach hands over for them.
+ * libpmc tells a user who lacks the module, the device or a privilege what to do,
+ * and pmc_attach proves the user's right to debug a target.
  * lab: each-mode
  */
 #include "lib/helpers.h"
@@ -17,7 +17,7 @@
 
 static dev_t device;
 
-/* An empty /dev, for this process alone. */
+/* Gives this process an empty /dev of its own. */
 static void own_dev(void)
 {
 	CHECK_OK(unshare(CLONE_NEWNS));
@@ -44,7 +44,7 @@ static void no_module(void)
 	PMC_FAILS(pmc_allocate("instructions", PMC_MODE_TC, 0, PMC_CPU_ANY,
 			       &id),
 		  ENOENT, "modprobe hwpmc");
-	/* /dev/null, under our name. */
+	/* This node is /dev/null under the name of our device. */
 	CHECK_OK(mknod(HWPMC_DEVICE, S_IFCHR | 0600, makedev(1, 3)));
 	PMC_FAILS(pmc_init(), EPROGMISMATCH, "does not answer");
 }

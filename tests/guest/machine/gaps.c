@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * CPUs past an offline one are measured, and so is that one once it comes.
+ * CPUs that are numbered above an offline one are measured, and so is that one
+ * once it comes online.
  * lab: four-cpus four-cpus-shared
  */
 #include "lib/across.h"

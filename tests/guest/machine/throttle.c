@@ -51,7 +51,7 @@ static void starve(struct hwpmc_allocate request)
 	check_starved(dev_run(request), request);
 }
 
-/* The kernel's counter is throttled first while the cgroup is empty. */
+/* In shared mode, the perf event is throttled before the cgroup has any task. */
 static void starve_latecomer(struct hwpmc_allocate request)
 {
 	uint32_t handle = dev_run_on_cgroup(request, GROUP);
@@ -72,7 +72,7 @@ static void take_turns(void)
 	}
 }
 
-/* No process samples fast by the clock, but together they fill the CPU. */
+/* No single process takes samples fast, but together they fill the CPU. */
 static void starve_in_turns(void)
 {
 	uint32_t handle =

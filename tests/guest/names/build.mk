@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Programs whose functions the tests name, on the host and in guests. They take
-# no flags from the builder, since how each is built is the point.
+# Builds the programs whose functions the tests name, on the host and in guests.
+# They ignore CFLAGS, since each has exactly the flags that its test is about.
 
 NAMES_SRC := tests/guest/names/data
 NAMES_OUT := $(BUILD)/tests/names

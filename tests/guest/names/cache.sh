@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Of a container's programs, the cache keeps the sampled ones, within its limit.
+# The image cache keeps only those of a container's programs that were sampled,
+# and stays within its size limit.
 # lab: amd-6.12-shared
 
 # shellcheck source=tests/guest/names/lib/names.sh
@@ -8,7 +9,7 @@
 
 hot='main;ends_in_a_call;hot_function'
 
-# Twenty builds of a program of 1 MB. Those that get no work end at once.
+# Make twenty builds of a program of 1 MB. With the argument 00, one ends at once.
 id=$(readelf -n "$fixtures/hot-bfd-pie" | awk '/Build ID/ { print $3 }')
 offset=$(readelf -SW "$fixtures/hot-bfd-pie" |
 	sed -n 's/.*\.note\.gnu\.build-id *NOTE *[0-9a-f]* \([0-9a-f]*\).*/\1/p')

@@ -12,7 +12,7 @@ for mode in jit late-jit; do
 	read_hot $mode 'LazyCompile:\*loop app.js:1' 80
 done
 
-# There it is process 1, with a /tmp of its own that ends when it does.
+# In the container, the JIT is process 1, with a /tmp that ends when it does.
 cp "$fixtures/elsewhere" .
 wait_until grep -q contained log |
 	record unshare --mount --pid --fork sh -c \

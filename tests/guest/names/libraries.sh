@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# dlopen, an address used again after dlclose, and the vDSO.
+# Samples get the right names in a library from dlopen, in another that takes its
+# address after dlclose, and in the vDSO.
 # lab: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh

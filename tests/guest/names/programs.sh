@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Programs from each linker and language, and those that live a millisecond.
+# Samples get the right names in programs from each linker and language, and in
+# programs that live for only a millisecond.
 # lab-ci: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Programs in containers and in memory, and those deleted or replaced.
+# Samples get the right names in programs that are in a container, in a memfd or
+# deleted. A program that was replaced never lends them its new names.
 # lab: amd-6.12-direct
 
 # shellcheck source=tests/guest/names/lib/names.sh

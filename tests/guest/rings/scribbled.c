@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Whatever the owner writes to its rings, the module keeps its own books.
+ * Whatever the owner writes to its rings, the module's own positions and totals
+ * stay right.
  * lab: each-mode
  */
 #include <poll.h>

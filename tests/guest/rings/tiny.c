@@ -30,7 +30,8 @@
 #endif
 
 static long long nr_whole, nr_unplaced;
-static volatile bool *wants_more; /* a reader that has had too few turns */
+static volatile bool
+	*wants_more; /* set until the reader has had enough samples */
 
 BOUNDED(innermost) static void work(void)
 {
@@ -75,7 +76,7 @@ static void check_stack(const struct hwpmc_record_sample *sample)
 	nr_whole++;
 }
 
-/* By the x86 PMU model's own tally. */
+/* Returns the overflows on CPU 1, as the emulated x86 PMU has counted them. */
 static long long model_overflows(void)
 {
 	int fd = open("/dev/cpu/1/msr", O_RDONLY);

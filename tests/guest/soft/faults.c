@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * PAGE_FAULT, against known faults and getrusage.
+ * The PAGE_FAULT events agree with a known number of faults, and with getrusage.
  * lab: each-mode nopmu arm64-direct
  */
 #include <setjmp.h>
@@ -75,7 +75,10 @@ static void skip_fault(int number)
 	siglongjmp(after_fault, number);
 }
 
-/* They are at one address and getrusage leaves them out, like a retry. */
+/*
+ * These faults look like retries: all are at one address, and getrusage omits
+ * them.
+ */
 static void count_failing_faults(void)
 {
 	volatile char *at = mmap(NULL, 1, PROT_READ, MAP_SHARED,

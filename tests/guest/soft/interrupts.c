@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * INTR, against the interrupts that the test module raises and /proc/interrupts.
+ * The INTR events agree with the interrupts that the test module raises, and with
+ * /proc/interrupts.
  * lab: each-mode arm64-direct
  */
 #include <ctype.h>

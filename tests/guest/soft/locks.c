@@ -16,7 +16,7 @@ static bool on_the_mutex(const struct hwpmc_record_sample *sample)
 	/* A kernel that is built for size does not inline the tracepoint. */
 	int top = sample_find_kernel(sample, "trace_contention_begin") + 1;
 
-	/* The last two are PREEMPT_RT's. */
+	/* PREEMPT_RT has rt_mutex functions in place of __mutex_lock. */
 	return (sample_find_kernel(sample, "__mutex_lock") == top ||
 		sample_find_kernel(sample, "__rt_mutex_slowlock") == top ||
 		sample_find_kernel(sample, "rt_mutex_slowlock") == top) &&

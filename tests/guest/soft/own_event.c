@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Another module defines an event, fires it, and takes it away while in use.
+ * Another module can define a soft event, fire it, and be unloaded while a PMC
+ * uses it.
  * lab: each-mode arm64-direct
  */
 #include "lib/ways.h"

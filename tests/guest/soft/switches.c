@@ -81,7 +81,7 @@ static void count_preemption(const struct hwpmc_record_sample *sample)
 		asleep_ns += sample->weight;
 }
 
-/* Beside a rival, the time that is not ours is time preempted. */
+/* Beside a rival on the same CPU, the time that we do not run is time preempted. */
 static void preempted(void)
 {
 	struct child rival = hold_child(spin_forever);
@@ -113,7 +113,7 @@ int main(void)
 	CHECK(ways.cpu >= 2 * ways.marked);
 	/* A page fault that waits for a file is a voluntary switch too. */
 	CHECK_BETWEEN(ways.marked, NR_NAPS - 2, NR_NAPS);
-	/* Both samplers have added to it. */
+	/* Both samplers have added their weights to asleep_ns. */
 	CHECK_BETWEEN(asleep_ns / 2, ways.marked * NAP_NS * 9 / 10, elapsed_ns);
 	preempted();
 	return 0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * PMCs that follow descendants miss nothing of processes that fork and exec.
+ * PMCs that follow descendants miss no event of processes that fork and exec.
  * lab: four-cpus four-cpus-shared
  */
 #include "lib/storm.h"
@@ -18,7 +18,7 @@ static void fork_twice_and_exec(void)
 		/* NOLINTBEGIN(*vfork,*Vfork): it is what the storm is about. */
 		CHECK_OK(pid = vfork());
 		if (!pid)
-			exec_stint();
+			exec_work_unit();
 		/* NOLINTEND(*vfork,*Vfork) */
 		_exit(0);
 	}
@@ -31,19 +31,19 @@ static void fork_twice_and_exec(void)
 int main(int argc, char **argv)
 {
 	int rounds = storm_begin(argc, argv, 10, 1000);
-	long long stints;
+	long long work_units;
 
 	lift_kernel_throttle();
-	crew = (struct crew){ .stint = fork_twice_and_exec,
-			      .overhead = 1500,
-			      .tasks = 2 };
-	crew_start();
+	workers = (struct workers){ .work_unit = fork_twice_and_exec,
+				    .overhead = 1500,
+				    .tasks = 2 };
+	workers_start();
 	while (rounds--)
-		crew_keep_up();
-	stints = crew_finish();
+		workers_await_progress();
+	work_units = workers_finish();
 	CHECK_BETWEEN(seen.records[HWPMC_RECORD_EXEC],
-		      stints - seen.lost_others, stints);
+		      work_units - seen.lost_others, work_units);
 	CHECK_BETWEEN(seen.records[HWPMC_RECORD_FORK],
-		      2 * stints - seen.lost_others, 2 * stints);
+		      2 * work_units - seen.lost_others, 2 * work_units);
 	return 0;
 }

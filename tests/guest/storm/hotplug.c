@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * CPUs go and come, and the machine sleeps, under PMCs on threads and on every
- * CPU.
+ * PMCs on threads and on every CPU stay right while CPUs go offline and online,
+ * and while the machine suspends.
  * lab: four-cpus four-cpus-shared
  */
 #include "lib/storm.h"
@@ -16,7 +16,7 @@ static void sample_each_cpu(void)
 		instructions(CPU_SAMPLING, HWPMC_F_USER, 50021);
 
 	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
-		samplers[cpu] = books_allocate(on_cpu(cpu, request));
+		samplers[cpu] = accounting_allocate(on_cpu(cpu, request));
 		dev_start(samplers[cpu]);
 	}
 }
@@ -29,8 +29,8 @@ int main(int argc, char **argv)
 	shell_at_end("for c in /sys/devices/system/cpu/cpu[1-3]; do "
 		     "echo 1 >$c/online; done");
 	CHECK(strstr(read_text("/sys/power/mem_sleep"), "[deep]"));
-	crew.before = sample_each_cpu;
-	crew_start();
+	workers.before = sample_each_cpu;
+	workers_start();
 
 	for (int round = 1; round <= rounds; round++) {
 		int cpu = 1 + round % (NR_CPUS - 1);
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 		long long count;
 
 		set_cpu_online(cpu, false);
-		crew_keep_up();
+		workers_await_progress();
 		if (round % ROUNDS_PER_SLEEP == 0)
 			write_text("/sys/power/state", "mem");
 		set_cpu_online(cpu, true);
@@ -47,12 +47,12 @@ int main(int argc, char **argv)
 		count = dev_read(samplers[cpu]);
 		status = dev_status(samplers[cpu]);
 		pin_to(cpu);
-		spin(STINT);
-		CHECK(dev_read(samplers[cpu]) >= count + STINT);
+		spin(WORK_UNIT);
+		CHECK(dev_read(samplers[cpu]) >= count + WORK_UNIT);
 		CHECK(dev_status(samplers[cpu]).overflows > status.overflows);
 		CHECK_EQUAL(status.status, 0);
-		crew_keep_up();
+		workers_await_progress();
 	}
-	crew_finish();
+	workers_finish();
 	return 0;
 }

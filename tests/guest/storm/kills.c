@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Fast samplers are killed at every stage of their lives.
+ * Owners that sample at the shortest period are killed at every stage of their
+ * lives, and leave neither a counter nor memory behind.
  * lab: four-cpus four-cpus-shared
  */
 #include "lib/storm.h"
@@ -56,7 +57,7 @@ static void kill_victims(int rounds)
 {
 	char byte;
 
-	crew_start();
+	workers_start();
 	for (round_number = 0; round_number < rounds; round_number++) {
 		struct child child;
 
@@ -67,12 +68,15 @@ static void kill_victims(int rounds)
 		CHECK_EQUAL(read(ready[0], &byte, 1), 1);
 		kill_child(child.pid);
 		close(ready[0]);
-		/* By the time that it can be reaped, only the crew's are left. */
+		/*
+		 * By the time that the victim is reaped, only the workers' PMCs
+		 * are left.
+		 */
 		CHECK_EQUAL(dev_busy_rows(), 2);
 		if (round_number % STAGES == 0)
-			crew_keep_up();
+			workers_await_progress();
 	}
-	crew_finish();
+	workers_finish();
 }
 
 int main(int argc, char **argv)
@@ -81,11 +85,11 @@ int main(int argc, char **argv)
 	long long available = available_bytes();
 
 	lift_kernel_throttle();
-	books.other_owners = true;
+	accounting.other_owners = true;
 	mode = SAMPLING;
 	kill_victims(rounds / 2);
-	/* The kernel's counters run a little longer than the PMCs. */
-	books.strays = !check_expect_direct();
+	/* In shared mode, the perf events run a little longer than the PMCs. */
+	accounting.stray_overflows = !check_expect_direct();
 	mode = CPU_SAMPLING;
 	kill_victims(rounds / 2);
 	/* No leak detector sees pages. The full storm's rings have 250 MiB. */

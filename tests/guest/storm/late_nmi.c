@@ -11,7 +11,7 @@
 
 #define WINDOW_NS (100 * MILLISECOND)
 
-/* With the model's delay, one is always on its way when the sampler stops. */
+/* With the model's delay, an NMI is always on its way when the sampler stops. */
 static void sample_briefly(void)
 {
 	reader.on_sample = NULL;
@@ -22,7 +22,7 @@ static void sample_briefly(void)
 
 		pin_to(i % NR_CPUS);
 		handle = dev_run(instructions(SAMPLING, 0, 1));
-		spin(STINT / 4 + 2 * i * 331);
+		spin(WORK_UNIT / 4 + 2 * i * 331);
 		if (i / NR_CPUS)
 			dev_stop(handle);
 		dev_release(handle);
@@ -33,13 +33,13 @@ static void send_foreign_nmis(void)
 {
 	long long ignored, since;
 
-	/* This one keeps our handler in place, and never overflows. */
+	/* This sampler keeps our NMI handler registered, and never overflows. */
 	dev_open();
 	reader_open(4096);
 	dev_run(instructions(SAMPLING, HWPMC_F_USER, 1LL << 40));
 	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
 		pin_to(cpu);
-		spin(STINT);
+		spin(WORK_UNIT);
 	}
 	/* This clock moves with jiffies. */
 	since = clock_ns(CLOCK_MONOTONIC_COARSE);
@@ -58,16 +58,16 @@ int main(int argc, char **argv)
 	int rounds = storm_begin(argc, argv, 2, 25);
 
 	CHECK(!strcmp(read_text("/proc/sys/kernel/unknown_nmi_panic"), "1\n"));
-	books.other_owners = true;
+	accounting.other_owners = true;
 	/* A counter that is switched out overflows again when it is back. */
-	books.strays = true;
+	accounting.stray_overflows = true;
 	while (rounds--) {
-		crew_start();
+		workers_start();
 		for (int i = 0; i < 4; i++) {
 			run_in_child(sample_briefly);
-			crew_keep_up();
+			workers_await_progress();
 		}
-		crew_finish();
+		workers_finish();
 		run_in_child(send_foreign_nmis);
 	}
 	return 0;

@@ -29,10 +29,10 @@ int main(int argc, char **argv)
 	while (rounds--) {
 		struct child knocker;
 
-		crew_start();
-		crew_keep_up();
+		workers_start();
+		workers_await_progress();
 		CHECK_ERRNO(unload_module("hwpmc"), EWOULDBLOCK);
-		crew_finish();
+		workers_finish();
 
 		knocker = hold_child(knock);
 		let_go(knocker);

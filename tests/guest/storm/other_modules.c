@@ -47,7 +47,7 @@ static void sample_the_kernel(void)
 		instructions(CPU_SAMPLING, HWPMC_F_CALLCHAIN, 200003);
 
 	for (int cpu = 0; cpu < NR_CPUS; cpu++)
-		dev_start(books_allocate(on_cpu(cpu, request)));
+		dev_start(accounting_allocate(on_cpu(cpu, request)));
 }
 
 int main(int argc, char **argv)
@@ -57,15 +57,15 @@ int main(int argc, char **argv)
 	lift_kernel_throttle();
 	shell_at_end("[ ! -e " TEST_MODULE " ] || rmmod hwpmc_test");
 	reader.on_record = count_module;
-	/* The kernel's counters run a little longer than the PMCs. */
-	books.strays = !check_expect_direct();
-	crew.before = sample_the_kernel;
-	crew_start();
+	/* In shared mode, the perf events run a little longer than the PMCs. */
+	accounting.stray_overflows = !check_expect_direct();
+	workers.before = sample_the_kernel;
+	workers_start();
 	for (int round = 0; round < rounds; round++) {
 		run_in_child(come_and_go);
-		crew_keep_up();
+		workers_await_progress();
 	}
-	crew_finish();
+	workers_finish();
 	CHECK(loads);
 	CHECK_BETWEEN(loads + unloads, 4 * rounds - seen.lost_others,
 		      4 * rounds);

@@ -21,9 +21,9 @@ static void use_perf(void)
 			CHECK_EQUAL(errno, EBUSY);
 			continue;
 		}
-		spin(STINT);
+		spin(WORK_UNIT);
 		CHECK_EQUAL(read(perf, &count, sizeof(count)), sizeof(count));
-		CHECK_BETWEEN(count, STINT, STINT + 200);
+		CHECK_BETWEEN(count, WORK_UNIT, WORK_UNIT + 200);
 		close(perf);
 	}
 }
@@ -50,20 +50,20 @@ static void meet(enum order order)
 	if (order == WATCHDOG_FIRST)
 		write_text(WATCHDOG, "1");
 	if (order != RACE)
-		crew_start();
+		workers_start();
 	let_go(perf);
 	let_go(watchdog);
 	if (order == RACE)
-		crew_start();
+		workers_start();
 	else
-		CHECK_EQUAL(books.backend, order == WE_FIRST ?
-						   HWPMC_BACKEND_DIRECT :
-						   HWPMC_BACKEND_SHARED);
-	crew_keep_up();
+		CHECK_EQUAL(accounting.backend, order == WE_FIRST ?
+							HWPMC_BACKEND_DIRECT :
+							HWPMC_BACKEND_SHARED);
+	workers_await_progress();
 	reap(perf.pid);
 	reap(watchdog.pid);
-	crew_keep_up();
-	crew_finish();
+	workers_await_progress();
+	workers_finish();
 }
 
 int main(int argc, char **argv)
@@ -73,13 +73,13 @@ int main(int argc, char **argv)
 	lift_kernel_throttle();
 	change_setting(WATCHDOG, "0");
 	perf_outcomes = shared_memory(2 * sizeof(*perf_outcomes));
-	books.any_backend = true;
+	accounting.any_backend = true;
 	for (int round = 0; round < rounds; round++)
 		meet(round % ORDERS);
 	printf("perf was refused %d times and counted %d times\n",
 	       perf_outcomes[0], perf_outcomes[1]);
 	CHECK(perf_outcomes[0] && perf_outcomes[1]);
-	books.any_backend = false;
+	accounting.any_backend = false;
 	check_counters_free();
 	return 0;
 }

@@ -12,7 +12,10 @@
 
 #define OWNERS_FD 100
 
-/* With zero, any pid. The child stops itself first. */
+/*
+ * Starts a child with this pid, or any if it is zero. The child stops itself
+ * first.
+ */
 static pid_t spawn_as(pid_t pid, uint64_t flags, void (*body)(void))
 {
 	struct clone_args args = {
@@ -39,14 +42,14 @@ static void finish(pid_t pid)
 	reap(pid);
 }
 
-static void stint(void)
+static void work_unit(void)
 {
-	spin(STINT);
+	spin(WORK_UNIT);
 }
 
 static void reuse_a_target(void)
 {
-	pid_t pid = spawn_as(0, 0, stint);
+	pid_t pid = spawn_as(0, 0, work_unit);
 	struct hwpmc_target target = { .id = pid, .fd = -1 };
 	long long count;
 
@@ -56,16 +59,16 @@ static void reuse_a_target(void)
 	dev_start(target.handle);
 	finish(pid);
 	count = dev_read(target.handle);
-	CHECK_BETWEEN(count, STINT, STINT + 100);
+	CHECK_BETWEEN(count, WORK_UNIT, WORK_UNIT + 100);
 
-	spawn_as(pid, 0, stint);
+	spawn_as(pid, 0, work_unit);
 	CHECK_ERRNO(DEV_TRY(DETACH, &target), ESRCH);
 	finish(pid);
 	CHECK_EQUAL(dev_read(target.handle), count);
 	CHECK_EQUAL(dev_status(target.handle).status, HWPMC_STATUS_NO_TARGETS);
 
 	dev_stop(target.handle);
-	dev_attach(target.handle, spawn_as(pid, 0, stint));
+	dev_attach(target.handle, spawn_as(pid, 0, work_unit));
 	dev_start(target.handle);
 	finish(pid);
 	CHECK_EQUAL(dev_read(target.handle), 2 * count);
@@ -103,12 +106,12 @@ int main(int argc, char **argv)
 	int rounds = storm_begin(argc, argv, 4, 200);
 
 	lift_kernel_throttle();
-	crew_start();
+	workers_start();
 	while (rounds--) {
 		run_in_child(reuse_a_target);
 		reuse_an_owner();
-		crew_keep_up();
+		workers_await_progress();
 	}
-	crew_finish();
+	workers_finish();
 	return 0;
 }

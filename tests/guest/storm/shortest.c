@@ -8,9 +8,12 @@
 
 #define SHORTEST 128
 
-static int stints;
+static int work_units;
 
-/* Returns how many it got. The first is for instructions. */
+/*
+ * Allocates a sampler on every counter, and returns how many there are. The first
+ * one counts instructions.
+ */
 static int fill(uint32_t mode, uint32_t levels, int cpu)
 {
 	struct hwpmc_allocate request =
@@ -19,13 +22,13 @@ static int fill(uint32_t mode, uint32_t levels, int cpu)
 
 	if (mode == CPU_SAMPLING)
 		request.cpu = cpu;
-	while (books_try_allocate(request))
+	while (accounting_try_allocate(request))
 		count++;
 	if (request.class_id != HWPMC_CLASS_IAP)
 		return count;
 	request.class_id = HWPMC_CLASS_IAF;
 	for (request.config = 0; request.config < 3; request.config++)
-		count += books_try_allocate(request) != 0;
+		count += accounting_try_allocate(request) != 0;
 	return count;
 }
 
@@ -33,7 +36,7 @@ static void sample_everywhere(uint32_t mode, uint32_t levels)
 {
 	int cpus = mode == CPU_SAMPLING ? NR_CPUS : 1, count = 0, each = 0;
 
-	books_open();
+	accounting_open();
 	for (int cpu = 0; cpu < cpus; cpu++)
 		count += each = fill(mode, levels, cpu);
 	/* The watchdog keeps one. */
@@ -41,15 +44,15 @@ static void sample_everywhere(uint32_t mode, uint32_t levels)
 				   !check_expect_direct()));
 	for (int handle = 1; handle <= count; handle++)
 		dev_start(handle);
-	for (int i = 0; i < stints; i++) {
+	for (int i = 0; i < work_units; i++) {
 		pin_to(i % NR_CPUS);
-		spin(STINT);
+		spin(WORK_UNIT);
 		reader_drain();
 	}
 
-	/* The kernel's counters start before ours, and overrun a throttle. */
-	books.strays = !check_expect_direct();
-	books_balance();
+	/* The perf events start before the PMCs, and overrun a throttle. */
+	accounting.stray_overflows = !check_expect_direct();
+	accounting_check();
 	for (int handle = 1; handle <= count; handle += each) {
 		struct hwpmc_status status = dev_status(handle);
 		long long events = dev_read(handle);
@@ -58,14 +61,14 @@ static void sample_everywhere(uint32_t mode, uint32_t levels)
 			      events / SHORTEST + 1);
 		/* Our own throttling stops no counter. */
 		if (!status.throttled_ns)
-			CHECK(events >= stints / cpus * STINT);
+			CHECK(events >= work_units / cpus * WORK_UNIT);
 	}
-	books_close();
+	accounting_close();
 }
 
 int main(int argc, char **argv)
 {
-	stints = storm_begin(argc, argv, NR_CPUS, 50 * NR_CPUS);
+	work_units = storm_begin(argc, argv, NR_CPUS, 50 * NR_CPUS);
 	change_setting(PARAMETERS "mincount", "128");
 	/* The kernel lowers it when its handlers are slow. */
 	change_setting("/proc/sys/kernel/perf_event_max_sample_rate", "10000");

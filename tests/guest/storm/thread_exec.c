@@ -19,7 +19,7 @@ static void *sleep_on(void *unused)
 
 static void *exec_on(void *unused)
 {
-	exec_stint();
+	exec_work_unit();
 	return unused;
 }
 
@@ -35,7 +35,7 @@ static void exec_from_a_thread(void)
 	pause();
 }
 
-static void stint(void)
+static void work_unit(void)
 {
 	pid_t pid = fork();
 
@@ -63,7 +63,7 @@ static void follow_a_target(void)
 	dev_attach(handle, target.pid);
 	dev_start(handle);
 	finish_child(target);
-	CHECK_BETWEEN(dev_read(handle), STINT, STINT + OVERHEAD);
+	CHECK_BETWEEN(dev_read(handle), WORK_UNIT, WORK_UNIT + OVERHEAD);
 	CHECK_EQUAL(dev_status(handle).nr_threads, 0);
 }
 
@@ -72,15 +72,15 @@ int main(int argc, char **argv)
 	int rounds = storm_begin(argc, argv, 4, 200);
 
 	lift_kernel_throttle();
-	crew = (struct crew){ .stint = stint,
-			      .overhead = OVERHEAD,
-			      .tasks = 3 };
-	crew_start();
+	workers = (struct workers){ .work_unit = work_unit,
+				    .overhead = OVERHEAD,
+				    .tasks = 3 };
+	workers_start();
 	while (rounds--) {
 		run_in_child(own_and_exec);
 		run_in_child(follow_a_target);
-		crew_keep_up();
+		workers_await_progress();
 	}
-	crew_finish();
+	workers_finish();
 	return 0;
 }

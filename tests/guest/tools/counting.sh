@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# pmcstat's rows, in each format, and the options that shape them.
+# pmcstat prints its counts rightly in each format, and with each option that
+# shapes them.
 # lab: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh
@@ -43,7 +44,7 @@ expect_equal "the second header's line" "$(grep -n '^#' many | sed -n '2s/:.*//p
 pmcstat -p instructions -d true 2>err
 expect_match err 'WARNING: the last -d changed nothing'
 
-# Counts at exit and at each switch, as text and in a log.
+# The counts at exit and at each switch appear as text and in a log.
 pmcstat -o text -d -E -p instructions,usr sh -c "$loop; true"
 expect_loops "-E" "$(awk '$1 == "exitval" { print $4; exit }' text)" 1
 has_rows text 1 || fail "no row beside -E"

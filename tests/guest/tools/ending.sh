@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# How a run ends, what becomes of its command, and the exit status.
+# However a run of pmcstat ends, its command ends rightly too, and the exit status
+# says what happened.
 # lab-ci: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh

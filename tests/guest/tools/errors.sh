@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# What stands in the way is told in one line, with its remedy.
+# The tools report each obstacle in one line, with its remedy.
 # lab: amd-and-intel nopmu
 
 # shellcheck source=tests/guest/tools/lib/live.sh

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# pmc stat and pmc stat-system.
+# "pmc stat" and "pmc stat-system" print the right counts, ratios, means and
+# deviations.
 # lab-ci: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh

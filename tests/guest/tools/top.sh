@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# A live top screen follows a command, and q ends both.
+# The screen of "pmcstat -T" follows a command, and the key q ends both.
 # lab-ci: each-mode
 
 # shellcheck source=tests/guest/tools/lib/live.sh

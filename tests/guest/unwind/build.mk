@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
-# Programs to be unwound, on the host and in guests. They take no flags from the
-# builder, since how each is built is the point.
+# Builds the programs that the tests unwind, on the host and in guests. They
+# ignore CFLAGS, since each has exactly the flags that its test is about.
 
 UNWIND_SRC := tests/guest/unwind/data
 UNWIND_OUT := $(BUILD)/tests/unwind

@@ -102,7 +102,7 @@ static void load_tables(uint32_t handle, uint32_t rule)
 	CHECK_OK(DEV_TRY(UNWIND_PROCESS, &process));
 }
 
-/* Without a rule, by frame pointers. */
+/* Walks by this rule, or by frame pointers if it is zero. */
 static void walk_by(uint32_t rule)
 {
 	uint32_t handle = dev_allocate(instructions(
@@ -121,7 +121,10 @@ static void walk_by(uint32_t rule)
 	walk(FEW, (uintptr_t)(stack_end - 1), HWPMC_SAMPLE_BROKEN);
 	/* Half of this frame can be read. */
 	walk(FEW, (uintptr_t)stack_end - 8, HWPMC_SAMPLE_BROKEN);
-	/* The kernel's entry area is always mapped, and this is no address. */
+	/*
+	 * The kernel's entry area is always mapped. The next value is not
+	 * canonical.
+	 */
 	walk(FEW, 0xfffffe0000000000, HWPMC_SAMPLE_BROKEN);
 	walk(FEW, 0x0123456789abcde0, HWPMC_SAMPLE_BROKEN);
 	walk(FEW, -8ULL, HWPMC_SAMPLE_BROKEN);

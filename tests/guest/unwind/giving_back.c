@@ -51,7 +51,7 @@ static int try_table(struct hwpmc_file_id file, uint32_t nr_rows,
 	return DEV_TRY(UNWIND_TABLE, &table);
 }
 
-/* Each time that a file has had makes it another image. */
+/* Each modification time makes the file another image. */
 static void *map_version(time_t version)
 {
 	const struct timespec times[2] = { { version, 0 }, { version, 0 } };

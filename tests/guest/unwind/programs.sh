@@ -9,7 +9,7 @@
 . "$HWPMC_TOP/tests/guest/unwind/lib/programs.sh"
 lift_throttles
 
-# Of perf's DWARF mode: registers, and 8 KiB of stack.
+# A sample of perf's DWARF mode has the registers and 8 KiB of stack.
 perf_sample_bytes=8416
 
 # check PROGRAM PERCENT OPTION...: with room for the captures, should the reader lag.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * A program without frame pointers samples itself, as an ordinary user.
+ * An ordinary user's program without frame pointers samples itself through
+ * pmcstat_reader, and gets the same stacks that backtrace() gives.
  * lab: each-mode
  */
 #include <execinfo.h>
@@ -34,7 +35,10 @@ static __attribute__((noinline)) void descend(int depth)
 	__asm__ volatile("" : : "r"(room) : "memory");
 }
 
-/* Whether it was taken at the bottom. Then it must agree with libgcc. */
+/*
+ * Returns whether the sample is in bottom(), where it must agree with
+ * backtrace().
+ */
 static bool check_sample(const struct hwpmc_record_sample *sample, int depth)
 {
 	const char *const *frames =

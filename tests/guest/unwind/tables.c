@@ -56,7 +56,7 @@ static void refuse_corrupt_tables(void)
 	CHECK_ERRNO(try_table(1U << 30, EM_X86_64, 1, rows), ENOENT);
 	CHECK_ERRNO(DEV_TRY(UNWIND_TABLE, &named_twice), EINVAL);
 	CHECK_ERRNO(DEV_TRY(UNWIND_TABLE, &unknown_flag), EINVAL);
-	/* As the first release had it. */
+	/* A caller may pass the shorter argument of the first release. */
 	CHECK_OK(dev_try(HWPMC_IOC_UNWIND_TABLE, &empty,
 			 offsetof(struct hwpmc_unwind_table, file)));
 	empty.flags = HWPMC_UNWIND_F_DROP;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * An event with special needs is counted rightly or refused, though the request
- * says nothing of them. The model miscounts one whose needs are not met.
+ * An event that needs a certain counter, an extra register or a pair of counters
+ * is counted rightly or refused, although the request does not mention that need.
+ * The model miscounts an event whose needs are not met.
  * lab: intel-6.12-direct intel-6.1-shared amd-6.12-direct amd-6.12-shared
  * lab: zen4 hybrid hybrid-shared nehalem
  */
@@ -24,7 +25,7 @@ static enum hwpmc_backend usual(void)
 				       HWPMC_BACKEND_SHARED;
 }
 
-/* So many fit, on whichever counters the module picks, and no more. */
+/* Checks that exactly so many PMCs fit, and that each counts at this rate. */
 static void fits(struct hwpmc_allocate request, enum hwpmc_backend backend,
 		 int count, int rate)
 {

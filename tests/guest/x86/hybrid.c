@@ -15,7 +15,7 @@
 #define SLOTS	     9000
 #define TOUR	     (10 * MILLION)
 
-/* Uneven shares, so that counting one type twice shows. */
+/* The shares are uneven, so that counting one type twice would show. */
 static void tour(void)
 {
 	spin_on(0, MILLION);
@@ -45,7 +45,7 @@ static void names(void)
 		const char *spec;
 		int rate;
 	} events[] = {
-		/* First, because it needs shared mode. Its value differs too. */
+		/* This event comes first, because it needs shared mode. */
 		{ "ocr.demand_data_rd.l3_miss,usr", 3 },
 		{ "instructions,usr", 1000 },
 		{ "ic-misses,usr", 8 },

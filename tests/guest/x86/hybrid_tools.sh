@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# pmcstat on a hybrid, with a module that was loaded before one type came online.
+# pmcstat counts on both types of core of a hybrid, even if one type was offline
+# when the module was loaded.
 # lab: hybrid hybrid-shared
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"

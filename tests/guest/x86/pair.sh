@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# An event that needs a pair of counters can follow one that would go direct.
+# An event that needs a pair of counters, and so shared mode, can be given after
+# events that would choose direct mode.
 # lab: zen4
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Counters that CPUs share, with the kernel's driver and without. Each pair of
- * CPUs is a package on Nehalem, and has an L3 on Zen; all share Zen's fabric.
+ * The counters that several CPUs share count rightly, with the kernel's driver
+ * and without it. On Nehalem each pair of CPUs is a package. On Zen each pair has
+ * an L3, and all CPUs share the data fabric.
  * lab: amd-6.12-direct amd-6.*-shared late-nmi zen4 zen4-no-driver
  * lab: nehalem two-packages
  */
@@ -28,7 +29,7 @@ static const struct unit {
 	{ "zen4", "amd_df", HWPMC_CLASS_K8, 0x10700fe1f, HWPMC_UNIT_DF, 5, 16 },
 };
 
-/* The kernel's number for the unit's PMU, or 0. */
+/* Returns perf's type number for the unit's PMU, or 0 if it has no driver. */
 static int driver_of(const struct unit *unit)
 {
 	char path[64];

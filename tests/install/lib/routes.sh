@@ -67,6 +67,6 @@ route_user() {
 	"${vm:?}/prepare"
 	root_new user
 	root_add_repository user
-	root_add_cache user boot kernels pmu-events qemu qemu-foreign roots
+	root_add_cache user boot kernels pmu-events qemu
 	root_step user user_develop
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# The tests that damage logs, images and stacks again, under ASan and UBSan.
+# The tests that damage logs, images and stacks also pass under ASan and UBSan.
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
 

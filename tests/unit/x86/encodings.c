@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Hybrids and uncores, against Intel's manual (volume 3B, and its event lists)
- * and AMD's programming references.
+ * The encodings for hybrids and uncores agree with Intel's manual (volume 3B, and
+ * its event lists) and with AMD's programming references.
  */
 #include "tests/unit/events/lib/events.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The module's rules for direct mode, against Intel's event lists: given only an
- * event's code, it must choose a counter that the list allows, and leave each
- * event that has an extra register to the kernel.
+ * The module's rules for direct mode agree with Intel's event lists. Given only
+ * an event's code, the module must choose a counter that the list allows, and
+ * must leave each event that has an extra register to the kernel.
  */
 #include "tests/unit/events/lib/events.h"
 

@@ -18,7 +18,7 @@ prepare_headers() {
 	locked "kernel-$1" kernel_unpack "$1"
 }
 
-# The root of the architecture $arch.
+# Unpacks the root file system of the architecture $arch.
 prepare_root() {
 	[[ $arch == amd64 ]] || locked "root-$arch" root_unpack
 }

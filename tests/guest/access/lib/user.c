@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Helpers for the tests in which an ordinary user attaches to a process. */
 #include "user.h"
 
 #include <sys/wait.h>

@@ -5,7 +5,7 @@
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 
-# A command's prefix, which leaves it the same pid.
+# Each of these prefixes runs a command as another user, without changing its pid.
 user='setpriv --reuid 65534 --regid 65534 --clear-groups'
 # shellcheck disable=SC2034
 other_user='setpriv --reuid 65533 --regid 65533 --clear-groups'

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Builds requests and opens perf events for the Arm tests. */
 #include "arm.h"
 
 #include <linux/perf_event.h>

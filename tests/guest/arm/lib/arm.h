@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the tests of ARMV7 and ARMV8 share. */
+/* Events and helpers for the tests of the classes ARMV7 and ARMV8. */
 #ifndef TESTS_ARM_H
 #define TESTS_ARM_H
 
@@ -28,10 +28,10 @@ enum {
 };
 
 #define IS_ARMV7 (sizeof(long) == 4)
-/* What Linux gives to the cycle counter. */
+/* Linux puts the event with this code on the cycle counter. */
 #define CYCLES (IS_ARMV7 ? 0xff : CPU_CYCLES)
 
-/* An event, and how many the lab makes of 1,000 instructions. */
+/* An event, and how often it occurs in 1,000 instructions in the lab. */
 struct rated {
 	uint32_t event;
 	long long rate;
@@ -44,10 +44,10 @@ struct rated {
 		      ((instructions) + SLACK) * (rated).rate / 1000 +        \
 			      ROUNDING)
 
-/* These count in user mode only. */
+/* arm_event() and perf_pin() count in user mode only. */
 struct hwpmc_allocate arm_event(uint32_t event, uint32_t mode, uint64_t value);
 int perf_pin(uint32_t event, int cpu);
-/* -1 if it has lost its counter. */
+/* Returns the perf event's count, or -1 if it has lost its counter. */
 long long perf_value(int fd);
 
 #endif /* TESTS_ARM_H */

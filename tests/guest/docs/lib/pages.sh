@@ -1,8 +1,9 @@
 # shellcheck shell=sh
-# For tests that run the examples of the documentation.
+# Helpers for tests that run the examples of the documentation.
 
-# commands_of PAGE: one a line. Building and installing have their own tests,
-# and all of /usr would take minutes.
+# commands_of PAGE: prints the page's commands, one a line. Building and
+# installing are left out, since they have their own tests. A listing of /usr is
+# cut down, since it would take minutes.
 commands_of() {
 	awk -f "$HWPMC_TOP/tests/guest/docs/data/commands.awk" "$1" |
 		grep -Ev '^(sudo )?(apt|apt-get|cd|dkms|git|make)( |$)' |

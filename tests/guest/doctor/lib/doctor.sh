@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# For the tests of pmc doctor.
+# Helpers for the tests of "pmc doctor".
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"
 
 release=$(uname -r)
 
-# expect_finding FINDING [REMEDY]: in ./out, the one before the other.
+# expect_finding FINDING [REMEDY]: ./out has the finding, and that remedy under
+# it.
 expect_finding() {
 	expect_match out "^$1"
 	[ $# -gt 1 ] || return 0

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements the helpers that helpers.h declares. */
 #include "helpers.h"
 
 pmc_id_t new_counter(uint32_t flags)
@@ -60,7 +61,10 @@ static void add_record(struct log_totals *totals,
 	totals->records[totals->last_type = type_of(record)]++;
 	switch (type_of(record)) {
 	case HWPMC_RECORD_SAMPLE:
-		/* Handles ascend, and so do their announcements. */
+		/*
+		 * Handles ascend, and each one's ALLOCATE record comes before its
+		 * samples.
+		 */
 		CHECK_BETWEEN(sample->handle, 1, totals->allocate.handle);
 		totals->weight += sample->weight;
 		break;

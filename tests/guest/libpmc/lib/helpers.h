@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What libpmc's guest tests share. */
+/* Helpers for libpmc's guest tests. */
 #ifndef TESTS_LIBPMC_HELPERS_H
 #define TESTS_LIBPMC_HELPERS_H
 
@@ -9,14 +9,17 @@
 
 #define USER_INSTRUCTIONS "instructions,usr"
 
-/* Like CHECK_OK, with the library's own words. */
+/* This is like CHECK_OK, but a failure shows pmc_last_error(). */
 #define PMC_OK(call)                                             \
 	do {                                                     \
 		if ((call) == -1)                                \
 			FAIL("%s: %s", #call, pmc_last_error()); \
 	} while (0)
 
-/* The call fails with this errno, and with one line that has these words. */
+/*
+ * Checks that the call fails with this errno, and that its message has these
+ * words and a remedy.
+ */
 #define PMC_FAILS(call, error, words)                                    \
 	do {                                                             \
 		CHECK_ERRNO(call, error);                                \
@@ -25,7 +28,7 @@
 			FAIL("%s says \"%s\"", #call, pmc_last_error()); \
 	} while (0)
 
-/* A process PMC of user instructions. */
+/* new_counter() and new_sampler() allocate a process PMC of user instructions. */
 pmc_id_t new_counter(uint32_t flags);
 pmc_id_t new_sampler(uint32_t flags, uint64_t period);
 long long read_count(pmc_id_t id);

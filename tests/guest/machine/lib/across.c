@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Checks counts and samples across CPU hotplug or a suspend. */
 #include "across.h"
 
-#define PERIOD 100000
-#define STINT  (10 * MILLION)
+#define PERIOD	  100000
+#define WORK_UNIT (10 * MILLION)
 
 void set_online(int cpu, bool online)
 {
@@ -13,7 +14,7 @@ void set_online(int cpu, bool online)
 	write_text(path, online ? "1" : "0");
 }
 
-static void measure(int cpu, void (*upheaval)(void),
+static void measure(int cpu, void (*disrupt)(void),
 		    struct hwpmc_allocate sampling)
 {
 	uint32_t process = dev_run(instructions(COUNTING, HWPMC_F_USER, 0));
@@ -21,28 +22,28 @@ static void measure(int cpu, void (*upheaval)(void),
 		on_cpu(cpu, instructions(CPU_COUNTING, HWPMC_F_USER, 0)));
 	uint32_t sampler = dev_run(sampling);
 
-	for (int stint = 0; stint < 2; stint++) {
-		if (stint)
-			upheaval();
+	for (int unit = 0; unit < 2; unit++) {
+		if (unit)
+			disrupt();
 		pin_to(cpu);
-		spin(STINT);
+		spin(WORK_UNIT);
 	}
-	CHECK_COUNTED(process, 2 * STINT);
-	CHECK_COUNTED(system, 2 * STINT);
-	CHECK_COUNTED(sampler, 2 * STINT);
+	CHECK_COUNTED(process, 2 * WORK_UNIT);
+	CHECK_COUNTED(system, 2 * WORK_UNIT);
+	CHECK_COUNTED(sampler, 2 * WORK_UNIT);
 	CHECK_EQUAL(dev_status(process).status | dev_status(system).status |
 			    reader_finish(sampler).status,
 		    0);
-	CHECK_BETWEEN(seen.samples, 2 * STINT / PERIOD - 1,
-		      2 * STINT / PERIOD + 1);
+	CHECK_BETWEEN(seen.samples, 2 * WORK_UNIT / PERIOD - 1,
+		      2 * WORK_UNIT / PERIOD + 1);
 	dev_release(process);
 	dev_release(system);
 	reader_forget(sampler);
 }
 
-void measure_across(int cpu, void (*upheaval)(void))
+void measure_across(int cpu, void (*disrupt)(void))
 {
-	measure(cpu, upheaval, instructions(SAMPLING, HWPMC_F_USER, PERIOD));
-	measure(cpu, upheaval,
+	measure(cpu, disrupt, instructions(SAMPLING, HWPMC_F_USER, PERIOD));
+	measure(cpu, disrupt,
 		on_cpu(cpu, instructions(CPU_SAMPLING, HWPMC_F_USER, PERIOD)));
 }

@@ -10,12 +10,14 @@
 # Throttling would skew the shares that are checked here.
 lift_throttles
 
-# record [OPTION]... COMMAND...: its user mode, and its children's, into ./log.
+# record [OPTION]... COMMAND...: samples it and its children in user mode, into
+# ./log.
 record() {
 	expect_status 0 pmcstat -d -n 50021 -P instructions,usr -O log "$@"
 }
 
-# expect_hot WHAT REGEX PERCENT: of ./folded, that many samples end so.
+# expect_hot WHAT REGEX PERCENT: at least that share of the samples in ./folded
+# has a stack that ends in REGEX.
 expect_hot() {
 	share=$(PATTERN="(^|;)$2 [0-9]+\$" awk '{ all += $NF }
 		$0 ~ ENVIRON["PATTERN"] { hot += $NF }

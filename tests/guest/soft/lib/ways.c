@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements measure_ways(), which ways.h describes. */
 #include "ways.h"
 
 #define NR_MODES   4

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Starts a storm, and has the disruptions and checks that storms share. */
 #include "storm.h"
 
 #include <limits.h>
 #include <sys/syscall.h>
 
-static char stint_path[PATH_MAX];
+static char work_unit_path[PATH_MAX];
 
 int storm_begin(int argc, char **argv, int short_rounds, int full_rounds)
 {
@@ -12,9 +13,12 @@ int storm_begin(int argc, char **argv, int short_rounds, int full_rounds)
 
 	CHECK(argc == 1 || !strcmp(argv[1], "full"));
 	CHECK_EQUAL(sysconf(_SC_NPROCESSORS_ONLN), NR_CPUS);
-	snprintf(stint_path, sizeof(stint_path),
-		 "%s/tests/guest/storm/data/stint", getenv("HWPMC_BUILD"));
-	/* It stays: it is in nobody's way, and its tally spans the tests. */
+	snprintf(work_unit_path, sizeof(work_unit_path),
+		 "%s/tests/guest/storm/data/work_unit", getenv("HWPMC_BUILD"));
+	/*
+	 * The test module stays loaded, so that its total of overflows spans the
+	 * tests.
+	 */
 	CHECK(!load_module("HWPMC_TEST_KMODS", "/hwpmc_storm.ko") ||
 	      errno == EEXIST);
 	printf("%d rounds\n", rounds);
@@ -30,17 +34,17 @@ void check_counters_free(void)
 	dev_open();
 	WAIT_UNTIL(!dev_busy_rows());
 	CHECK_OK(perf = perf_open(0, -1, true));
-	spin(STINT);
+	spin(WORK_UNIT);
 	CHECK_EQUAL(read(perf, &count, sizeof(count)), sizeof(count));
-	CHECK_BETWEEN(count, STINT, STINT + SLACK);
+	CHECK_BETWEEN(count, WORK_UNIT, WORK_UNIT + SLACK);
 	close(perf);
 
 	/* Direct mode is refused if any CPU has a counter enabled. */
-	handle = books.any_backend ? 0 : dev_counter(0);
+	handle = accounting.any_backend ? 0 : dev_counter(0);
 	if (handle) {
 		dev_start(handle);
-		spin(STINT);
-		CHECK_COUNTED(handle, STINT);
+		spin(WORK_UNIT);
+		CHECK_COUNTED(handle, WORK_UNIT);
 	}
 	close(dev_fd);
 }
@@ -71,8 +75,9 @@ void set_cpu_online(int cpu, bool online)
 	write_text(path, online ? "1" : "0");
 }
 
-void exec_stint(void)
+void exec_work_unit(void)
 {
-	execve(stint_path, (char *[]){ "stint", NULL }, (char *[]){ NULL });
-	FAIL("%s: %m", stint_path);
+	execve(work_unit_path, (char *[]){ "work_unit", NULL },
+	       (char *[]){ NULL });
+	FAIL("%s: %m", work_unit_path);
 }

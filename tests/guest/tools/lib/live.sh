@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# For tests that run the tools against the module.
+# Helpers for tests that run the tools against the module.
 
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
@@ -30,7 +30,7 @@ lift_throttles() {
 	change_setting /sys/module/hwpmc/parameters/max_sample_percent 75
 }
 
-# background COMMAND...: sets $job. What is left is killed at the end.
+# background COMMAND...: starts it and sets $job. It is killed when the test ends.
 background() {
 	"$@" &
 	job=$!
@@ -41,14 +41,14 @@ has_name() {
 	[ "$(cat "/proc/$1/comm")" = "$2" ]
 }
 
-# spinner NAME [THREADS]: a process of that name that never ends; sets $job.
+# spinner NAME [THREADS]: starts an endless process of that name, and sets $job.
 spinner() {
 	ln -sf "$busy" "$1"
 	background "./$1" 0 "${2:-0}"
 	wait_until has_name $job "$1"
 }
 
-# The sum of a column of counts.
+# column FILE N: prints the sum of that column of pmcstat's counts.
 column() {
 	awk -v n="$2" '/^ +[0-9]/ { sum += $n } END { printf "%.0f\n", sum }' "$1"
 }
@@ -63,7 +63,7 @@ is_waiting() {
 	grep -q sigtimedwait "/proc/$1/wchan"
 }
 
-# expect_loops WHAT COUNT N: N runs of loop100m, within 0.01%.
+# expect_loops WHAT COUNT N: COUNT is that of N runs of loop100m, within 0.01%.
 expect_loops() {
 	expect_between "$1" "$2" $(($3 * 99990000)) $(($3 * 100010000))
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# Recording a program, and checking its folded stacks.
+# Helpers that record a program and check its folded stacks.
 
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
@@ -18,7 +18,7 @@ record() {
 	expect_status 0 pmcstat -R log --folded folded
 }
 
-# samples REGEX: how many stacks match, without their count.
+# samples REGEX: prints how many samples of ./folded have a stack that matches.
 samples() {
 	PATTERN=$1 awk '{ n = $NF; sub(/ [0-9]+$/, "") }
 		$0 ~ ENVIRON["PATTERN"] { sum += n } END { print sum + 0 }' folded
@@ -33,7 +33,8 @@ $(cut -c -300 folded | head -n 30)"
 	echo "$matching stacks match '$1'"
 }
 
-# expect_only WHICH REGEX...: each REGEX occurs, and they cover WHICH stacks.
+# expect_only WHICH REGEX...: each REGEX occurs, and every stack that matches
+# WHICH also matches one of them.
 expect_only() {
 	sed 's/ [0-9]*$//' folded | grep -E "$1" >others
 	shift
@@ -45,7 +46,7 @@ expect_only() {
 	[ ! -s others ] || fail "unexpected stacks: $(cut -c -300 others; cat err)"
 }
 
-# How many stacks the report says are unfinished.
+# Prints how many stacks the report calls unfinished.
 marked() {
 	sed -n 's/.* \([0-9]*\) of [0-9]* stacks could not be followed.*/\1/p' \
 		err | grep . || echo 0

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# Real programs to be unwound, and the test of a whole stack.
+# Helpers that run real programs for the unwinder, and count their whole stacks.
 
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"

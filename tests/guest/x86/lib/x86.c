@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Implements the helpers that x86.h declares. */
 #include "x86.h"
 
 bool on_machine(const char *name)

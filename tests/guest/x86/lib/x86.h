@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the tests of x86's classes share. The rates are in docs/lab.md. */
+/*
+ * Helpers for the tests of x86's classes. The events' rates are in
+ * docs/lab/README.md.
+ */
 #ifndef TESTS_X86_H
 #define TESTS_X86_H
 
@@ -8,18 +11,18 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 
-/* An event with this rate in 1,000 was counted over so many instructions. */
+/* Checks the count of an event that occurs at this rate in 1,000 instructions. */
 #define CHECK_RATE(count, rate, instructions)                    \
 	CHECK_BETWEEN(count, (instructions) * (rate) / 1000 - 1, \
 		      ((instructions) + SLACK) * (rate) / 1000 + 1)
 
 bool on_machine(const char *name);
-/* In the system modes it is for CPU 0. */
+/* Builds a request for user mode, in the system modes for CPU 0. */
 struct hwpmc_allocate raw_event(uint32_t class_id, uint64_t config,
 				uint64_t config1, uint32_t mode);
-/* Like dev_allocate, for an event that decides its own backend. */
+/* This is like dev_allocate(), for an event that decides its own backend. */
 uint32_t allocate_on(enum hwpmc_backend backend, struct hwpmc_allocate request);
-/* Leaves the caller on that CPU. */
+/* Moves the caller to that CPU for good, and spins there. */
 void spin_on(int cpu, uint64_t instructions);
 
 #endif /* TESTS_X86_H */

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Accounts for every overflow of a storm, as delivered or as lost. */
 #include "storm.h"
 
 #include <sys/mman.h>
 
-/* Small enough that samples are lost as well. */
+/* The rings are small enough that some samples are lost. */
 #define RING_BYTES 16384
 #define PMCS_MAX   64
 
-struct books books;
+struct accounting accounting;
 
-/* By handle. */
+/* The samples that were delivered, indexed by handle. */
 static long long delivered[PMCS_MAX + 1];
 static uint32_t last_handle;
 static long long tally_before, interrupts_before;
@@ -33,7 +34,7 @@ static void count_sample(const struct hwpmc_record_sample *sample)
 	delivered[sample->handle]++;
 }
 
-void books_open(void)
+void accounting_open(void)
 {
 	memset(delivered, 0, sizeof(delivered));
 	memset(&seen, 0, sizeof(seen));
@@ -45,27 +46,27 @@ void books_open(void)
 	interrupts_before = module_stats().interrupts;
 }
 
-uint32_t books_try_allocate(struct hwpmc_allocate request)
+uint32_t accounting_try_allocate(struct hwpmc_allocate request)
 {
 	if (DEV_TRY(ALLOCATE, &request)) {
 		CHECK_EQUAL(errno, ENOSPC);
 		return 0;
 	}
-	books.backend = request.backend;
-	if (!books.any_backend)
-		CHECK_EQUAL(books.backend == HWPMC_BACKEND_DIRECT,
+	accounting.backend = request.backend;
+	if (!accounting.any_backend)
+		CHECK_EQUAL(accounting.backend == HWPMC_BACKEND_DIRECT,
 			    check_expect_direct());
 	CHECK_BETWEEN(request.handle, 1, PMCS_MAX);
 	return last_handle = request.handle;
 }
 
-uint32_t books_allocate(struct hwpmc_allocate request)
+uint32_t accounting_allocate(struct hwpmc_allocate request)
 {
-	CHECK(books_try_allocate(request));
+	CHECK(accounting_try_allocate(request));
 	return last_handle;
 }
 
-void books_balance(void)
+void accounting_check(void)
 {
 	long long overflows = 0, lost = 0, interrupts, tally;
 
@@ -88,17 +89,17 @@ void books_balance(void)
 
 	CHECK(overflows > 0);
 	CHECK_EQUAL(seen.lost_samples, lost);
-	if (!books.other_owners)
+	if (!accounting.other_owners)
 		CHECK_EQUAL(overflows, interrupts);
 	CHECK(interrupts <= tally);
-	if (books.strays)
+	if (accounting.stray_overflows)
 		return;
 	/* The watchdog's counter overflows once in billions of instructions. */
 	CHECK(tally - interrupts <=
-	      (books.backend == HWPMC_BACKEND_SHARED ? NR_CPUS : 0));
+	      (accounting.backend == HWPMC_BACKEND_SHARED ? NR_CPUS : 0));
 }
 
-void books_close(void)
+void accounting_close(void)
 {
 	reader_close();
 	close(dev_fd);

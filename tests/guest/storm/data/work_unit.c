@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* A program that is one stint and nothing else: it has no C library. */
+/* This program runs one work unit and nothing else: it has no C library. */
 #include <sys/syscall.h>
 
 #include "../lib/storm.h"
 
-void stint_main(void);
+void work_unit_main(void);
 
-void stint_main(void)
+void work_unit_main(void)
 {
-	spin(STINT);
+	spin(WORK_UNIT);
 	__asm__ volatile("syscall" : : "a"(SYS_exit_group), "D"(0));
 }
