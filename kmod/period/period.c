@@ -38,6 +38,22 @@ static u32 pmc_period_phase(struct pmc *pmc)
 }
 
 /*
+ * With a frequency, each sample changes the period, and even steps tie the next
+ * starts to that sample. Threads of equal length are then weighed a few percent
+ * too much or too little. That is less than the noise of random starts only in
+ * a short run, so later starts are random.
+ */
+static u32 pmc_period_sampler_phase(struct pmc *pmc, struct pmc_rate *rate)
+{
+	u32 phase = pmc_period_phase(pmc);
+
+	/* The rate may be another CPU's, and either answer will do. */
+	if (data_race(rate->nr_unadjusted) < PMC_EARLY_SAMPLES)
+		return phase;
+	return pmc_rate_random(rate, phase);
+}
+
+/*
  * Intervals are from a half to one and a half periods long. A random moment is
  * more often in a long one, so the distance from there to the next sample is
  * uniform up to half a period, and then grows less likely along a straight line.
@@ -59,7 +75,7 @@ static u32 pmc_period_first_distance(u32 phase)
 void pmc_period_begin(struct pmc_period *period, struct pmc *pmc,
 		      struct pmc_rate *rate)
 {
-	u32 phase = pmc_period_phase(pmc), distance = phase / 2;
+	u32 phase = pmc_period_sampler_phase(pmc, rate), distance = phase / 2;
 	u64 mean = pmc_rate_period(pmc, rate), length = mean;
 
 	*period = (struct pmc_period){ .rate = rate,

@@ -37,11 +37,6 @@
 
 /* Samples a second on each CPU, where the owner names no rate. */
 #define PMC_DEFAULT_FREQUENCY 4000U
-/*
- * By default, an event whose least period is 1 is sampled at each occurrence
- * for this many samples, so that a short run shows every occurrence.
- */
-#define PMC_DEFAULT_UNADJUSTED 1000
 
 /* The sampling counters loaded on this CPU, which share its time. */
 static DEFINE_PER_CPU(unsigned int, pmc_nr_sampling);
@@ -110,8 +105,12 @@ static void pmc_set_default_rate(struct pmc *pmc, u64 *value)
 	pmc->flags |= HWPMC_F_FREQUENCY;
 	*value = min(PMC_DEFAULT_FREQUENCY,
 		     READ_ONCE(pmc_params.max_sample_rate));
+	/*
+	 * An event that can be sampled at each occurrence starts out so, and a
+	 * short run then shows every occurrence.
+	 */
 	if (pmc->min_period == 1)
-		pmc->unadjusted_samples = PMC_DEFAULT_UNADJUSTED;
+		pmc->unadjusted_samples = PMC_EARLY_SAMPLES;
 }
 
 /*
@@ -331,10 +330,9 @@ u64 pmc_rate_adjust_freq(struct pmc *pmc, struct pmc_rate *rate, u64 events,
 			       rate->recent_events / PMC_MEMORY_SAMPLES;
 	rate->recent_ns += min(run_ns, 2 * PMC_MEMORY_SAMPLES * wanted_ns) -
 			   rate->recent_ns / PMC_MEMORY_SAMPLES;
-	if (unlikely(rate->nr_unadjusted < pmc->unadjusted_samples)) {
-		rate->nr_unadjusted++;
+	if (unlikely(rate->nr_unadjusted < PMC_EARLY_SAMPLES) &&
+	    rate->nr_unadjusted++ < pmc->unadjusted_samples)
 		return pmc_rate_period(pmc, rate);
-	}
 	/*
 	 * This cannot overflow: the scaled events have at most 58 bits, and the
 	 * ratio of the times is under 64.

@@ -7,6 +7,8 @@
 
 /* Reading the clock has a cost, so only one sample in this many is timed. */
 #define PMC_TIMED_EVERY 16
+/* With a frequency, a CPU's first so many samples make up a short run. */
+#define PMC_EARLY_SAMPLES 1000
 
 int pmc_rates_alloc(struct pmc *pmc);
 void pmc_rates_reset(struct pmc *pmc);
