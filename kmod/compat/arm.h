@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The differences between kernels that only Arm has; see compat.h. */
+/* Gives older kernels on 32-bit Arm the current form of walk_stackframe(). */
 #ifndef PMC_COMPAT_ARM_H
 #define PMC_COMPAT_ARM_H
-
-#include <linux/perf/arm_pmu.h>
 
 #include "compat/probed.h"
 
@@ -15,6 +13,11 @@ struct pmc_stack_consumer {
 	void *data;
 };
 
+/*
+ * Passes one frame to a callback of the current form.
+ *
+ * Context: that of the stack walk, which may be any.
+ */
 static inline int pmc_consume_stackframe(struct stackframe *frame, void *data)
 {
 	const struct pmc_stack_consumer *consumer = data;
@@ -25,29 +28,6 @@ static inline int pmc_consume_stackframe(struct stackframe *frame, void *data)
 #define walk_stackframe(frame, fn, data)               \
 	walk_stackframe(frame, pmc_consume_stackframe, \
 			&(struct pmc_stack_consumer){ fn, data })
-#endif
-
-#ifdef CONFIG_ARM_PMU
-/* The hardware's number for an event's counter; 31 is the cycle counter. */
-static inline unsigned int
-pmc_arm_counter_number(const struct perf_event *event)
-{
-#ifdef PMC_HAVE_ARM_CNTR_MASK /* 6.12 */
-	return event->hw.idx;
-#else
-	return (event->hw.idx - 1) & 31;
-#endif
-}
-
-/* A bit for each counter that a PMU has, by that number. */
-static inline u64 pmc_arm_counters(const struct arm_pmu *pmu)
-{
-#ifdef PMC_HAVE_ARM_CNTR_MASK /* 6.12 */
-	return pmu->cntr_mask[0];
-#else
-	return BIT_ULL(31) | (BIT_ULL(pmu->num_events - 1) - 1);
-#endif
-}
 #endif
 
 #endif /* PMC_COMPAT_ARM_H */

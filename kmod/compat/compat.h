@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Every difference between kernels. The rest of the module uses the newest
- * interface; each shim says which kernel first makes it unnecessary.
+ * Supplies the newest form of the kernel's interfaces on older kernels. The
+ * rest of the module uses only that form. The version beside each shim is that
+ * of the first kernel that does not need it, and compat/probe.sh finds out
+ * which are needed.
  */
 #ifndef PMC_COMPAT_H
 #define PMC_COMPAT_H
 
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
+#include <linux/interrupt.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
 #include <linux/perf_event.h>
@@ -15,6 +18,7 @@
 #include <linux/sched/signal.h>
 #include <linux/syscore_ops.h>
 
+#include "compat/kprobes.h"
 #include "compat/probed.h"
 
 #ifdef PMC_HAVE_CPUID_API
@@ -24,19 +28,26 @@
 #include <linux/sched/exec_state.h>
 #endif
 
-/* Two values that the kernel keeps to itself. */
-/* hw.interrupts, when the kernel has stopped an event until the next tick. */
-#define PMC_PERF_THROTTLED (~0ULL)
-/* In irqaction.thread_flags: the thread has been asked to run. */
-#define PMC_IRQ_THREAD_DUE 0
+/**
+ * pmc_irq_thread_is_due() - whether a handler's thread has been asked to run
+ * @action: the interrupt handler
+ *
+ * Assumes that bit 0 of the flags is IRQTF_RUNTHREAD, which is private to
+ * kernel/irq.
+ *
+ * Test: tests/guest/soft/interrupts.c
+ *
+ * Context: any.
+ */
+static inline bool pmc_irq_thread_is_due(const struct irqaction *action)
+{
+	return test_bit(0, &action->thread_flags);
+}
 
-#ifdef PERF_EFLAGS_EXACT
-#define pmc_regs_are_exact(regs) ((regs)->flags & PERF_EFLAGS_EXACT)
-#else
-#define pmc_regs_are_exact(regs) false
-#endif
-
-/* The kernel's version asks lockdep about a lock that is not exported. */
+/*
+ * The kernel's own macro asks lockdep about tasklist_lock, which is not
+ * exported.
+ */
 #ifdef CONFIG_PROVE_RCU_LIST
 #undef __for_each_thread
 #define __for_each_thread(signal, thread)                                    \
@@ -44,18 +55,20 @@
 				irqs_disabled())
 #endif
 
-#ifndef PMC_HAVE_ONE_PERF_CONTEXT /* 6.2 */
-#define pmc_perf_context(task) ((task)->perf_event_ctxp[perf_hw_context])
-#else
-#define pmc_perf_context(task) ((task)->perf_event_ctxp)
-#endif
-
 #ifndef PMC_HAVE_VM_FLAGS_SET /* 6.3 */
+/*
+ * Sets flags of a mapping.
+ * Context: under mmap_lock, held for writing.
+ */
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 {
 	vma->vm_flags |= flags;
 }
 
+/*
+ * Clears flags of a mapping.
+ * Context: under mmap_lock, held for writing.
+ */
 static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 {
 	vma->vm_flags &= ~flags;
@@ -67,6 +80,10 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #endif
 
 #ifndef PMC_HAVE_FILE_USER_PATH /* 6.7 */
+/*
+ * Returns the path of a file, as users are shown it.
+ * Context: any.
+ */
 static inline const struct path *file_user_path(struct file *file)
 {
 	return &file->f_path;
@@ -74,6 +91,10 @@ static inline const struct path *file_user_path(struct file *file)
 #endif
 
 #ifndef PMC_HAVE_INODE_GET_MTIME /* 6.7 */
+/*
+ * Returns the time at which a file was last modified.
+ * Context: any.
+ */
 static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 {
 	return inode->i_mtime;
@@ -86,6 +107,10 @@ static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 #endif
 
 #ifndef PMC_HAVE_HRTIMER_SETUP /* 6.13 */
+/*
+ * Initializes a timer that is not in use.
+ * Context: any.
+ */
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*fn)(struct hrtimer *),
 				 clockid_t clock, enum hrtimer_mode mode)
@@ -102,16 +127,25 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define wrmsrq		   wrmsrl
 #endif
 
-/* A probe's type has to be exact where indirect calls are checked. */
+/*
+ * The arguments of a tracepoint's probe have to match the kernel's exactly,
+ * because some kernels check the type of each indirect call.
+ */
 #ifdef PMC_HAVE_EXIT_GROUP_DEAD /* 6.16 */
 #define PMC_EXIT_PROBE_ARGS struct task_struct *task, bool group_dead
 #define pmc_exit_is_last()  group_dead
 #else
 #define PMC_EXIT_PROBE_ARGS struct task_struct *task
 
-/*
- * Threads that exit together all find none alive. The first to ask is told, and a
- * second only if another process has taken the slot between the two.
+/**
+ * pmc_exit_is_last() - whether the current thread ends its process
+ *
+ * Threads that exit together can all find that none is alive, so a table
+ * remembers the processes whose end has been reported. The first thread to ask
+ * gets true. A second gets true as well only if another process has taken the
+ * table's slot between the two.
+ *
+ * Context: the probe of sched_process_exit, once for each thread.
  */
 static inline bool pmc_exit_is_last(void)
 {
@@ -131,7 +165,10 @@ static inline bool pmc_exit_is_last(void)
 	struct task_struct *child, unsigned long clone_flags
 #endif
 
-/* Defines the struct syscore `name`, around two functions without arguments. */
+/*
+ * PMC_DEFINE_SYSCORE() defines @name, for register_syscore(). The two functions
+ * take PMC_SYSCORE_ARGS.
+ */
 #ifdef PMC_HAVE_REGISTER_SYSCORE /* 6.19 */
 #define PMC_SYSCORE_ARGS void *data
 #define PMC_DEFINE_SYSCORE(name, on_suspend, on_resume) \
@@ -151,9 +188,14 @@ static inline bool pmc_exit_is_last(void)
 #define unregister_syscore unregister_syscore_ops
 #endif
 
-/*
- * NULL if a task is dumpable; else the namespace in which its debugger needs
- * CAP_SYS_PTRACE. mm is the task's, or NULL. Under RCU or with interrupts off.
+/**
+ * pmc_undumpable_in() - who may debug a thread that is not dumpable
+ * @task: the thread
+ * @mm: the thread's address space, or NULL
+ *
+ * Context: under RCU, or with interrupts off.
+ * Return: NULL if the thread is dumpable, or else the user namespace in which a
+ * debugger needs CAP_SYS_PTRACE.
  */
 static inline struct user_namespace *pmc_undumpable_in(struct task_struct *task,
 						       struct mm_struct *mm)

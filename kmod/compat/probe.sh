@@ -2,12 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # usage: probe.sh COMPILER FLAGS...
-# Print a #define for each kernel interface that compiles. Version numbers
-# cannot tell, because distributions backport.
+#
+# Print compat/probed.h, which has a #define for each kernel interface that compiles.
+# A version number would not tell which exist, because distributions backport.
 
 set -eu
 
-# Each line: the macro, a header, and a statement that needs the interface.
+# Each line has a macro, a header, and a statement that needs the interface.
 probes() {
 	cat <<'END'
 BASELINE linux/sched.h (void)current

@@ -26,7 +26,7 @@ void pmc_sideband_watch_all(struct pmc *pmc, bool watch)
 	pmc->watches_all = watch;
 }
 
-static bool pmc_sideband_through(const struct pmc_thread_counter *tc,
+static bool pmc_sideband_follows(const struct pmc_thread_counter *tc,
 				 const struct pmc_owner *owner,
 				 bool needs_sampler)
 {
@@ -40,21 +40,20 @@ static bool pmc_sideband_through(const struct pmc_thread_counter *tc,
 }
 
 /* The owner's rings, if it is to hear about the current process. */
-static struct pmc_rings *pmc_sideband_listener(const struct pmc_owner *owner,
-					       bool needs_sampler)
+static struct pmc_rings *pmc_sideband_rings(const struct pmc_owner *owner,
+					    bool needs_sampler)
 {
 	struct pmc_rings *rings = pmc_owner_rings(owner);
 	struct pmc_thread_counter *tc;
 
 	if (!rings || READ_ONCE(owner->nr_watching_all))
 		return rings;
-	pmc_for_each_thread_counter(
-		tc,
-		current) if (pmc_sideband_through(tc, owner,
-						  needs_sampler)) return rings;
+	pmc_for_each_thread_counter(tc, current)
+		if (pmc_sideband_follows(tc, owner, needs_sampler))
+			return rings;
 	/* A thread's samples depend on what its siblings map. */
 	hlist_for_each_entry_rcu(tc, pmc_process_bucket(current), process_hash)
-		if (pmc_sideband_through(tc, owner, needs_sampler))
+		if (pmc_sideband_follows(tc, owner, needs_sampler))
 			return rings;
 	return NULL;
 }
@@ -72,7 +71,7 @@ static bool pmc_sideband_task(u32 type, struct task_struct *task, u32 flags,
 	if (type == HWPMC_RECORD_EXEC)
 		program = rcu_dereference(current->mm->exe_file);
 	list_for_each_entry_rcu(owner, &pmc_owners, node) {
-		struct pmc_rings *rings = pmc_sideband_listener(owner, false);
+		struct pmc_rings *rings = pmc_sideband_rings(owner, false);
 
 		if (!rings || !pmc_owner_pid(owner, task))
 			continue;
@@ -108,7 +107,7 @@ void pmc_sideband_exit_task(bool last)
 }
 
 /* Where a mapping is, or is about to be. */
-struct pmc_place {
+struct pmc_map_range {
 	unsigned long start;
 	unsigned long length;
 	pgoff_t page_offset;
@@ -116,7 +115,7 @@ struct pmc_place {
 
 /* Without a vma, reports that the process's mappings could not be read. */
 static void pmc_sideband_map(struct vm_area_struct *vma,
-			     const struct pmc_place *place)
+			     const struct pmc_map_range *range)
 {
 	struct hwpmc_record_map *record;
 	struct pmc_owner *owner;
@@ -127,7 +126,7 @@ static void pmc_sideband_map(struct vm_area_struct *vma,
 	local_irq_save(flags);
 	record = this_cpu_ptr(pmc_sideband_scratch);
 	list_for_each_entry_rcu(owner, &pmc_owners, node) {
-		struct pmc_rings *rings = pmc_sideband_listener(owner, true);
+		struct pmc_rings *rings = pmc_sideband_rings(owner, true);
 		bool new_image;
 
 		if (!rings || !pmc_owner_pid(owner, current))
@@ -139,11 +138,11 @@ static void pmc_sideband_map(struct vm_area_struct *vma,
 		if (!described)
 			pmc_describe_map(record, vma);
 		described = true;
-		if (place) {
-			record->start = place->start;
-			record->length = place->length;
+		if (range) {
+			record->start = range->start;
+			record->length = range->length;
 			if (vma->vm_file)
-				record->file_offset = (u64)place->page_offset
+				record->file_offset = (u64)range->page_offset
 						      << PAGE_SHIFT;
 		}
 		record->pid = pmc_owner_pid(owner, current);
@@ -171,12 +170,12 @@ void pmc_sideband_exec(void)
 	struct vma_iterator mappings;
 	struct vm_area_struct *vma;
 	unsigned long flags;
-	bool heard;
+	bool written;
 
 	local_irq_save(flags);
-	heard = pmc_sideband_task(HWPMC_RECORD_EXEC, current, 0, NULL);
+	written = pmc_sideband_task(HWPMC_RECORD_EXEC, current, 0, NULL);
 	local_irq_restore(flags);
-	if (!heard)
+	if (!written)
 		return;
 
 	/* Hardly anyone else knows of this address space yet. */
@@ -191,8 +190,8 @@ void pmc_sideband_exec(void)
 	mmap_read_unlock(mm);
 }
 
-static void pmc_sideband_code(struct vm_area_struct *vma,
-			      const struct pmc_place *place)
+static void pmc_sideband_new_mapping(struct vm_area_struct *vma,
+				     const struct pmc_map_range *range)
 {
 	struct pmc_owner *owner;
 
@@ -203,39 +202,38 @@ static void pmc_sideband_code(struct vm_area_struct *vma,
 		struct pmc_unwind *unwind = pmc_owner_unwind(owner);
 
 		if (unwind)
-			pmc_exec_maps_note_code(unwind, vma, place->start,
-						place->start + place->length);
+			pmc_exec_maps_note_code(unwind, vma, range->start,
+						range->start + range->length);
 	}
 	rcu_read_unlock();
 	if (vma->vm_mm == current->mm && !current->in_execve)
-		pmc_sideband_map(vma, place);
+		pmc_sideband_map(vma, range);
 }
 
 /* perf_event_mmap(vma), which mmap and mprotect call. */
 static int pmc_sideband_mapped(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
-	struct pmc_place place = {
+	struct vm_area_struct *vma = pmc_mmap_arg_vma(regs);
+	struct pmc_map_range range = {
 		.start = vma->vm_start,
 		.length = vma->vm_end - vma->vm_start,
 		.page_offset = vma->vm_pgoff,
 	};
 
-	pmc_sideband_code(vma, &place);
+	pmc_sideband_new_mapping(vma, &range);
 	return 0;
 }
 
 /* copy_vma(&vma, start, length, page_offset, ...), when mremap moves one. */
 static int pmc_sideband_moved(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct vm_area_struct **vma = (void *)regs_get_kernel_argument(regs, 0);
-	struct pmc_place place = {
-		.start = regs_get_kernel_argument(regs, 1),
-		.length = regs_get_kernel_argument(regs, 2),
-		.page_offset = regs_get_kernel_argument(regs, 3),
+	struct pmc_map_range range = {
+		.start = pmc_mremap_arg_start(regs),
+		.length = pmc_mremap_arg_length(regs),
+		.page_offset = pmc_mremap_arg_page_offset(regs),
 	};
 
-	pmc_sideband_code(*vma, &place);
+	pmc_sideband_new_mapping(pmc_mremap_arg_vma(regs), &range);
 	return 0;
 }
 
@@ -253,9 +251,9 @@ static void pmc_sideband_renamed(void *data, struct task_struct *task,
 }
 
 static struct pmc_hook pmc_map_hook =
-	PMC_KPROBE("perf_event_mmap", pmc_sideband_mapped);
+	PMC_KPROBE(PMC_SYMBOL_MMAP, pmc_sideband_mapped);
 static struct pmc_hook pmc_move_hook =
-	PMC_KPROBE("copy_vma", pmc_sideband_moved);
+	PMC_KPROBE(PMC_SYMBOL_MREMAP, pmc_sideband_moved);
 static struct pmc_hook pmc_name_hook =
 	PMC_TRACEPOINT("task_rename", pmc_sideband_renamed);
 

@@ -3,8 +3,6 @@
  * ARMV8 and ARMV7: the PMUs that the kernel has found, and the events that they
  * have. Each PMU is a type of core.
  */
-#include <linux/irq.h>
-
 #include "base/access.h"
 #include "count/core_type.h"
 #include "pmu/arm/arm.h"
@@ -37,12 +35,12 @@ static const struct {
 };
 
 /* Qualcomm's events name further registers, which only the driver can program. */
-static bool pmc_arm_is_plain(const struct pmc_arm_pmu *pmu)
+static bool pmc_arm_allows_direct(const struct pmc_arm_pmu *pmu)
 {
 	return pmu->is_v3 || pmu->last_event == PMC_ARMV7_CYCLES;
 }
 
-static bool pmc_arm_has(const struct pmc_arm_pmu *pmu, u64 event)
+static bool pmc_arm_has_event(const struct pmc_arm_pmu *pmu, u64 event)
 {
 	if (event == pmu->cycles)
 		return true;
@@ -71,14 +69,15 @@ static int pmc_arm_check(struct pmc *pmc, struct hwpmc_allocate *request)
 
 		if (event->config1)
 			return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
-		if (pmc_arm_has(pmu, event->config))
+		if (pmc_arm_has_event(pmu, event->config))
 			request->counter_mask &=
 				pmc_arm_rows_for(pmu, event->config);
 		else
 			pmc->core_types &= ~BIT(type);
 	}
 	for (type = 0; type < pmc_arm_nr_pmus; type++)
-		somewhere |= pmc_arm_has(&pmc_arm_pmus[type], pmc->config);
+		somewhere |=
+			pmc_arm_has_event(&pmc_arm_pmus[type], pmc->config);
 	if (!pmc->core_types && !somewhere)
 		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
 	/* The first PMUs cannot leave the kernel out. */
@@ -98,7 +97,7 @@ static int pmc_arm_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 	unsigned int type;
 
 	for (type = 0; type < pmc_arm_nr_pmus; type++)
-		if (!pmc_arm_is_plain(&pmc_arm_pmus[type]))
+		if (!pmc_arm_allows_direct(&pmc_arm_pmus[type]))
 			event.direct = NULL;
 	return pmc_backend_setup(pmc, request, &event);
 }
@@ -111,7 +110,7 @@ static void pmc_arm_cpu_reset(void)
 	for (type = 0; type < pmc_arm_nr_pmus; type++)
 		if (cpumask_test_cpu(
 			    smp_processor_id(),
-			    &pmc_arm_pmus[type].driver->supported_cpus))
+			    pmc_armpmu_cpus(pmc_arm_pmus[type].driver)))
 			pmc_core_type_set(type);
 }
 
@@ -133,8 +132,8 @@ static struct pmc_class pmc_arm_class = {
 };
 
 /* Has the driver encode cycles, and returns its PMU on that CPU or NULL. */
-static struct arm_pmu *pmc_arm_ask(unsigned int cpu, u32 levels,
-				   unsigned long *select)
+static struct arm_pmu *pmc_arm_encode_cycles(unsigned int cpu, u32 levels,
+					     unsigned long *select)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -154,15 +153,10 @@ static struct arm_pmu *pmc_arm_ask(unsigned int cpu, u32 levels,
 
 	if (IS_ERR(event))
 		return NULL;
-	pmu = event->pmu;
-	*select = event->hw.config_base;
+	pmu = pmc_event_pmu(event);
+	*select = pmc_armpmu_select(event);
 	perf_event_release_kernel(event);
-	/* These drivers are never modules, and never go away. */
-	return str_has_prefix(pmu->name, "armv7") ||
-			       str_has_prefix(pmu->name, "armv8") ||
-			       str_has_prefix(pmu->name, "armv9") ?
-		       to_arm_pmu(pmu) :
-		       NULL;
+	return pmc_armpmu_of(pmu);
 }
 
 static void pmc_arm_describe(struct pmc_arm_pmu *pmu, struct arm_pmu *driver)
@@ -170,14 +164,14 @@ static void pmc_arm_describe(struct pmc_arm_pmu *pmu, struct arm_pmu *driver)
 	unsigned int i;
 
 	pmu->driver = driver;
-	pmu->is_v3 = !str_has_prefix(driver->name, "armv7");
+	pmu->is_v3 = !str_has_prefix(pmc_armpmu_name(driver), "armv7");
 	if (pmu->is_v3) {
-		bitmap_to_arr64(&pmu->common, driver->pmceid_bitmap, 64);
-		bitmap_to_arr64(&pmu->extended, driver->pmceid_ext_bitmap, 64);
+		pmc_armpmu_common_events(driver, &pmu->common, &pmu->extended);
 		pmu->common &= ~BIT_ULL(PMC_ARM_CHAIN);
 		/* Higher bits would be dropped, and another event counted. */
-		pmu->last_event = driver->pmuver >= PMC_ARM_PMUV3P1 ? 0xffff :
-								      0x3ff;
+		pmu->last_event =
+			pmc_armpmu_version(driver) >= PMC_ARM_PMUV3P1 ? 0xffff :
+									0x3ff;
 		pmu->cycles = PMC_ARM_CPU_CYCLES;
 		return;
 	}
@@ -185,25 +179,11 @@ static void pmc_arm_describe(struct pmc_arm_pmu *pmu, struct arm_pmu *driver)
 	pmu->last_event = 0xfffff;
 	pmu->cycles = PMC_ARMV7_CYCLES;
 	for (i = 0; i < ARRAY_SIZE(pmc_armv7_cores); i++) {
-		if (strcmp(driver->name, pmc_armv7_cores[i].name))
+		if (strcmp(pmc_armpmu_name(driver), pmc_armv7_cores[i].name))
 			continue;
 		pmu->common = pmc_armv7_cores[i].common;
 		pmu->last_event = PMC_ARMV7_CYCLES;
 	}
-}
-
-/* The driver takes an NMI where the kernel has them, and its controller too. */
-static bool pmc_arm_irq_is_nmi(const struct arm_pmu *driver, unsigned int cpu)
-{
-#ifdef CONFIG_ARM64
-	struct irq_chip *chip =
-		irq_get_chip(per_cpu_ptr(driver->hw_events, cpu)->irq);
-
-	return system_uses_irq_prio_masking() && chip &&
-	       chip->flags & IRQCHIP_SUPPORTS_NMI;
-#else
-	return false;
-#endif
 }
 
 static void pmc_arm_add_pmu(struct arm_pmu *driver, unsigned int cpu)
@@ -215,14 +195,14 @@ static void pmc_arm_add_pmu(struct arm_pmu *driver, unsigned int cpu)
 	pmc_arm_describe(pmu, driver);
 	info->core_types |= BIT(pmc_arm_nr_pmus++);
 	info->nr_rows = min_t(u32, info->nr_rows,
-			      hweight32((u32)pmc_arm_counters(driver)));
-	pmc_arm_takes_nmi &= pmc_arm_irq_is_nmi(driver, cpu);
+			      hweight32((u32)pmc_armpmu_counters(driver)));
+	pmc_arm_takes_nmi &= pmc_armpmu_takes_nmi(driver, cpu);
 
 	/* Which bits these are depends on the level that the kernel runs at. */
 	for (levels = 1; levels <= PMC_F_LEVELS; levels++) {
 		unsigned long select;
 
-		if (pmc_arm_ask(cpu, levels, &select))
+		if (pmc_arm_encode_cycles(cpu, levels, &select))
 			pmc_arm_filters[levels] = select & ~0xffffUL;
 		else
 			info->caps &= ~(HWPMC_CAP_USER | HWPMC_CAP_SYSTEM);
@@ -247,7 +227,7 @@ void pmc_arm_probe(void)
 	cpus_read_lock();
 	for_each_online_cpu(cpu) {
 		struct arm_pmu *driver =
-			pmc_arm_ask(cpu, PMC_F_LEVELS, &select);
+			pmc_arm_encode_cycles(cpu, PMC_F_LEVELS, &select);
 
 		if (driver && !pmc_arm_knows(driver) &&
 		    pmc_arm_nr_pmus < HWPMC_CORE_TYPES_MAX)

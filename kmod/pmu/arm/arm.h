@@ -5,7 +5,7 @@
 
 #include <linux/irq_work.h>
 
-#include "compat/arm.h"
+#include "compat/arm_pmu.h"
 #include "pmu/backend/backend.h"
 
 #define PMC_ARM_ROWS_MAX 32

@@ -13,9 +13,7 @@
 #include "sample/sample.h"
 
 /* As the driver does, to leave room for the interrupt's latency. */
-#define PMC_ARM_MOST_LEFT (U32_MAX / 2)
-
-#define PMC_HES_RESTING (PERF_HES_STOPPED | PERF_HES_UPTODATE)
+#define PMC_ARM_MAX_LEFT (U32_MAX / 2)
 
 #ifdef CONFIG_ARM64
 #define pmc_arm_write_cntenset(bits) write_sysreg(bits, pmcntenset_el0)
@@ -29,7 +27,7 @@
 
 #ifdef CONFIG_ARM64_PSEUDO_NMI
 /* Where the overflow is an NMI, having interrupts off does not hold it back. */
-static __always_inline unsigned long pmc_arm_hold_nmi(void)
+static __always_inline unsigned long pmc_arm_mask_nmi(void)
 {
 	unsigned long daif = read_sysreg(daif);
 
@@ -37,45 +35,29 @@ static __always_inline unsigned long pmc_arm_hold_nmi(void)
 	return daif;
 }
 
-static __always_inline void pmc_arm_allow_nmi(unsigned long daif)
+static __always_inline void pmc_arm_restore_nmi(unsigned long daif)
 {
 	asm volatile("msr daif, %0" : : "r"(daif) : "memory");
 }
 #else
-static unsigned long pmc_arm_hold_nmi(void)
+static unsigned long pmc_arm_mask_nmi(void)
 {
 	return 0;
 }
 
-static void pmc_arm_allow_nmi(unsigned long unused)
+static void pmc_arm_restore_nmi(unsigned long unused)
 {
 }
 #endif
 
-/* Only this CPU writes these, and no interrupt can come in between. */
-static __always_inline void pmc_arm_add(local64_t *value, s64 change)
+static __always_inline void pmc_arm_stop(struct perf_event *event)
 {
-	local64_set(value, local64_read(value) + change);
-}
-
-static __always_inline void pmc_arm_update(struct perf_event *event)
-{
-	u64 raw = to_arm_pmu(event->pmu)->read_counter(event);
-	u32 events = raw - local64_read(&event->hw.prev_count);
-
-	local64_set(&event->hw.prev_count, raw);
-	pmc_arm_add(&event->count, events);
-	pmc_arm_add(&event->hw.period_left, -(s64)events);
-}
-
-static __always_inline void pmc_arm_halt(struct perf_event *event)
-{
-	if (unlikely(event->hw.state & PERF_HES_STOPPED))
+	if (unlikely(pmc_event_is_stopped(event)))
 		return;
-	pmc_arm_write_cntenclr(BIT(pmc_arm_counter_number(event)));
+	pmc_arm_write_cntenclr(BIT(pmc_armpmu_counter_number(event)));
 	isb();
-	pmc_arm_update(event);
-	event->hw.state = PMC_HES_RESTING;
+	pmc_armpmu_update(event);
+	pmc_armpmu_mark_stopped(event);
 }
 
 /* The driver calls back when period_left runs out, and then adds sample_period. */
@@ -84,21 +66,20 @@ static void pmc_arm_set_period(struct perf_event *event, s64 left, u64 period)
 	u32 raw;
 
 	left = max_t(s64, left, 1);
-	raw = -min_t(s64, left, PMC_ARM_MOST_LEFT);
-	event->hw.sample_period = period;
-	local64_set(&event->hw.period_left, left);
-	local64_set(&event->hw.prev_count, raw);
-	to_arm_pmu(event->pmu)->write_counter(event, raw);
+	raw = -min_t(s64, left, PMC_ARM_MAX_LEFT);
+	pmc_event_set_next_period(event, period);
+	pmc_event_set_period_left(event, left);
+	pmc_armpmu_write_counter(event, raw);
 	isb();
 }
 
 /* Takes what the event has counted since the last call. */
-static __always_inline void pmc_arm_fold(struct pmc_counter *counter,
-					 const struct perf_event *event)
+static __always_inline void pmc_arm_accumulate(struct pmc_counter *counter,
+					       const struct perf_event *event)
 {
-	u64 total = local64_read(&event->count);
+	u64 total = pmc_event_count(event);
 
-	pmc_arm_add(&counter->count, total - counter->raw);
+	pmc_local64_add_nonatomic(&counter->count, total - counter->raw);
 	counter->period.left -= total - counter->raw;
 	counter->raw = total;
 }
@@ -110,10 +91,10 @@ pmc_arm_lease(const struct pmc_counter *counter, unsigned int type)
 				    ->leases[type]);
 }
 
-static __always_inline bool pmc_arm_holds(struct pmc_counter *counter,
-					  const struct perf_event *event)
+static __always_inline bool pmc_arm_has_counter(struct pmc_counter *counter,
+						const struct perf_event *event)
 {
-	if (likely(event && event->state == PERF_EVENT_STATE_ACTIVE))
+	if (likely(event && pmc_armpmu_is_active(event)))
 		return true;
 	pmc_set_status(counter->pmc, HWPMC_STATUS_EVICTED);
 	return false;
@@ -127,57 +108,57 @@ static void pmc_arm_load(struct pmc_counter *counter)
 	struct perf_event *event = smp_load_acquire(&lease->event);
 	const struct pmc *pmc = counter->pmc;
 	u32 select = pmc_class_data(pmc, struct pmc_arm_event)->selects[type];
-	unsigned long held;
+	unsigned long flags;
 
-	if (!pmc_arm_holds(counter, event))
+	if (!pmc_arm_has_counter(counter, event))
 		return;
-	held = pmc_arm_hold_nmi();
-	pmc_arm_halt(event);
+	flags = pmc_arm_mask_nmi();
+	pmc_arm_stop(event);
 	lease->counter = counter;
-	counter->raw = local64_read(&event->count);
+	counter->raw = pmc_event_count(event);
 	/* A count goes on from where the register stopped. */
 	if (pmc_is_sampling(pmc))
 		pmc_arm_set_period(event, counter->period.left,
 				   counter->period.interval);
-	else if (unlikely(event->hw.sample_period != PMC_ARM_NO_PERIOD))
+	else if (unlikely(pmc_event_next_period(event) != PMC_ARM_NO_PERIOD))
 		pmc_arm_set_period(event, PMC_ARM_NO_PERIOD, PMC_ARM_NO_PERIOD);
-	event->hw.state = 0;
-	if (likely(event->hw.config_base == select)) {
-		pmc_arm_write_cntenset(BIT(pmc_arm_counter_number(event)));
+	pmc_armpmu_mark_running(event);
+	if (likely(pmc_armpmu_select(event) == select)) {
+		pmc_arm_write_cntenset(BIT(pmc_armpmu_counter_number(event)));
 	} else {
-		event->hw.config_base = select;
-		to_arm_pmu(event->pmu)->enable(event);
+		pmc_armpmu_set_select(event, select);
+		pmc_armpmu_enable(event);
 	}
-	pmc_arm_allow_nmi(held);
+	pmc_arm_restore_nmi(flags);
 }
 
 /* An overflow whose interrupt has not come yet is sampled after the next load. */
 static void pmc_arm_save(struct pmc_counter *counter)
 {
 	struct pmc_lease *lease = pmc_arm_lease(counter, pmc_core_type());
-	unsigned long held;
+	unsigned long flags;
 
 	if (unlikely(lease->counter != counter))
 		return;
-	held = pmc_arm_hold_nmi();
-	if (pmc_arm_holds(counter, lease->event))
-		pmc_arm_halt(lease->event);
-	pmc_arm_fold(counter, lease->event);
+	flags = pmc_arm_mask_nmi();
+	if (pmc_arm_has_counter(counter, lease->event))
+		pmc_arm_stop(lease->event);
+	pmc_arm_accumulate(counter, lease->event);
 	lease->counter = NULL;
-	pmc_arm_allow_nmi(held);
+	pmc_arm_restore_nmi(flags);
 }
 
 static u64 pmc_arm_read(struct pmc_counter *counter)
 {
 	struct pmc_lease *lease = pmc_arm_lease(counter, pmc_core_type());
-	unsigned long held = pmc_arm_hold_nmi();
+	unsigned long flags = pmc_arm_mask_nmi();
 
 	if (likely(lease->counter == counter)) {
-		if (pmc_arm_holds(counter, lease->event))
-			pmc_arm_update(lease->event);
-		pmc_arm_fold(counter, lease->event);
+		if (pmc_arm_has_counter(counter, lease->event))
+			pmc_armpmu_update(lease->event);
+		pmc_arm_accumulate(counter, lease->event);
 	}
-	pmc_arm_allow_nmi(held);
+	pmc_arm_restore_nmi(flags);
 	return local64_read(&counter->count);
 }
 
@@ -192,52 +173,51 @@ const struct pmc_ops pmc_arm_ops = {
  * the next tick, so its tally is kept at nothing. Where its limit is one interrupt
  * a tick it does so all the same, after the callback has returned.
  */
-static void pmc_arm_evade_throttle(struct pmc_lease *lease,
-				   struct perf_event *event)
+static void pmc_arm_undo_throttle(struct pmc_lease *lease,
+				  struct perf_event *event)
 {
-	if (unlikely(event->hw.interrupts == PMC_PERF_THROTTLED))
+	if (unlikely(pmc_event_is_throttled(event)))
 		irq_work_queue(&lease->restart);
-	event->hw.interrupts = 0;
+	pmc_event_reset_throttle(event);
 }
 
 void pmc_arm_restart(struct irq_work *work)
 {
 	struct perf_event *event =
 		container_of(work, struct pmc_lease, restart)->event;
-	unsigned long held = pmc_arm_hold_nmi();
+	unsigned long flags = pmc_arm_mask_nmi();
 
-	if (event->state == PERF_EVENT_STATE_ACTIVE) {
-		event->hw.state = 0;
-		to_arm_pmu(event->pmu)->enable(event);
+	if (pmc_armpmu_is_active(event)) {
+		pmc_armpmu_mark_running(event);
+		pmc_armpmu_enable(event);
 	}
-	pmc_arm_allow_nmi(held);
+	pmc_arm_restore_nmi(flags);
 }
 
 /* The driver has read the counter, and armed it for sample_period. */
 void pmc_arm_overflow(struct perf_event *event, struct perf_sample_data *data,
 		      struct pt_regs *regs)
 {
-	struct pmc_lease *lease = event->overflow_handler_context;
+	struct pmc_lease *lease = pmc_event_handler_data(event);
 	struct pmc_counter *counter = lease->counter;
 	struct pmc_sample_data sd = { .regs = regs };
 	u64 now_ns = ktime_get_mono_fast_ns(), skid = 0;
 
-	pmc_arm_evade_throttle(lease, event);
+	pmc_arm_undo_throttle(lease, event);
 	if (unlikely(!counter || !pmc_is_sampling(counter->pmc))) {
-		pmc_arm_update(event);
+		pmc_armpmu_update(event);
 		pmc_arm_set_period(event, PMC_ARM_NO_PERIOD, PMC_ARM_NO_PERIOD);
 		return;
 	}
-	pmc_arm_fold(counter, event);
+	pmc_arm_accumulate(counter, event);
 	if (likely(counter->period.left <= 0)) {
 		skid = -counter->period.left;
 		pmc_sample_overflow(counter, &sd, now_ns);
 	}
-	if (unlikely(local64_read(&event->hw.period_left) !=
-		     counter->period.left)) {
+	if (unlikely(pmc_event_period_left(event) != counter->period.left)) {
 		/* ARMv7's driver leaves the counters running meanwhile. */
-		pmc_arm_update(event);
-		pmc_arm_fold(counter, event);
+		pmc_armpmu_update(event);
+		pmc_arm_accumulate(counter, event);
 		pmc_arm_set_period(event, counter->period.left,
 				   counter->period.interval);
 	}

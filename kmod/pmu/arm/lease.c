@@ -23,7 +23,7 @@ static enum pmc_lease_kind pmc_lease_kind(const struct pmc_arm_pmu *pmu,
 	if (config == pmu->cycles)
 		return PMC_LEASE_CYCLES;
 	if (config == PMC_ARM_INST_RETIRED &&
-	    pmc_arm_counters(pmu->driver) & PMC_ARM_INSTRUCTION_COUNTER)
+	    pmc_armpmu_counters(pmu->driver) & PMC_ARM_INSTRUCTION_COUNTER)
 		return PMC_LEASE_INSTRUCTIONS;
 	return PMC_LEASE_GENERAL;
 }
@@ -47,7 +47,7 @@ static int pmc_lease_begin(struct pmc_lease *lease, unsigned int cpu)
 	unsigned int type = pmc_core_type_of(cpu);
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
-		.type = pmc_arm_pmus[type].driver->pmu.type,
+		.type = pmc_armpmu_type(pmc_arm_pmus[type].driver),
 		.config = lease->configs[type],
 		.sample_period = PMC_ARM_NO_PERIOD,
 		.pinned = 1,
@@ -58,7 +58,7 @@ static int pmc_lease_begin(struct pmc_lease *lease, unsigned int cpu)
 	event = pmc_cpu_event_create(&attr, cpu, pmc_arm_overflow, lease);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	if (READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) {
+	if (!pmc_event_is_active(event)) {
 		perf_event_release_kernel(event);
 		return -ENOSPC;
 	}

@@ -33,7 +33,7 @@ static const char *const pmc_reason_texts[] = {
 	[HWPMC_REASON_UNPRIVILEGED] = "an unprivileged owner is using the PMU",
 };
 
-static bool pmc_may_hold_direct(const struct pmc *pmc,
+static bool pmc_may_keep_direct(const struct pmc *pmc,
 				const struct pmc_direct *direct)
 {
 	return pmc->privileged ||
@@ -47,12 +47,12 @@ static int pmc_backend_acquire(const struct pmc *pmc,
 	int reason;
 
 	/* A worker that resumes a lodger has no address space to switch to. */
-	if (!current->mm || !pmc_may_hold_direct(pmc, direct))
+	if (!current->mm || !pmc_may_keep_direct(pmc, direct))
 		return HWPMC_REASON_UNPRIVILEGED;
 	reason = direct->acquire(forced);
 	/* On x86 the answer is certain only once perf is locked out. */
 	if (reason == HWPMC_REASON_PMU_FREE &&
-	    !pmc_may_hold_direct(pmc, direct)) {
+	    !pmc_may_keep_direct(pmc, direct)) {
 		direct->release();
 		return HWPMC_REASON_UNPRIVILEGED;
 	}
@@ -122,7 +122,7 @@ static int pmc_backend_enter(struct pmc *pmc, struct hwpmc_allocate *request,
 
 	if (pmc_backend == HWPMC_BACKEND_SHARED) {
 		pmc_nr_shared++;
-	} else if (is_first || pmc_may_hold_direct(pmc, pmc_backend_direct)) {
+	} else if (is_first || pmc_may_keep_direct(pmc, pmc_backend_direct)) {
 		pmc_nr_direct++;
 	} else if (pmc_backend_direct->allows_shared) {
 		pmc_nr_shared++;
@@ -151,8 +151,9 @@ static void pmc_backend_leave(struct pmc *pmc, enum hwpmc_backend backend)
 	mutex_unlock(&pmc_backend_lock);
 }
 
-static int pmc_backend_share(struct pmc *pmc, struct hwpmc_allocate *request,
-			     const struct pmc_hardware_event *event)
+static int pmc_backend_setup_perf(struct pmc *pmc,
+				  struct hwpmc_allocate *request,
+				  const struct pmc_hardware_event *event)
 {
 	int err;
 
@@ -181,7 +182,7 @@ int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		return err;
 
 	if (request->backend == HWPMC_BACKEND_SHARED)
-		err = pmc_backend_share(pmc, request, event);
+		err = pmc_backend_setup_perf(pmc, request, event);
 	else if (event->needs_shared || !event->direct)
 		err = pmc_refuse(request, HWPMC_REFUSAL_NEEDS_SHARED);
 	else

@@ -15,10 +15,10 @@
 
 #define PMC_STUCK_WORK_US 20
 
-enum pmc_verdict {
-	PMC_VERDICT_ZERO,
-	PMC_VERDICT_UNKNOWN,
-	PMC_VERDICT_COUNTS,
+enum pmc_progress {
+	PMC_PROGRESS_NONE,
+	PMC_PROGRESS_UNKNOWN,
+	PMC_PROGRESS_SEEN,
 };
 
 static void pmc_stuck_work(void *unused)
@@ -27,7 +27,7 @@ static void pmc_stuck_work(void *unused)
 }
 
 /* The event is not pinned, so it takes nobody's counter away. */
-static enum pmc_verdict pmc_stuck_try(unsigned int cpu, u64 config)
+static enum pmc_progress pmc_stuck_test_event(unsigned int cpu, u64 config)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -35,30 +35,30 @@ static enum pmc_verdict pmc_stuck_try(unsigned int cpu, u64 config)
 		.config = config,
 	};
 	struct perf_event *event = pmc_cpu_event_create(&attr, cpu, NULL, NULL);
-	enum pmc_verdict verdict = PMC_VERDICT_UNKNOWN;
+	enum pmc_progress progress = PMC_PROGRESS_UNKNOWN;
 	u64 enabled_ns, running_ns;
 	int err;
 
 	if (IS_ERR(event))
-		return verdict;
+		return progress;
 	err = smp_call_function_single(cpu, pmc_stuck_work, NULL, true);
 	if (perf_event_read_value(event, &enabled_ns, &running_ns))
-		verdict = PMC_VERDICT_COUNTS;
-	else if (!err && running_ns == enabled_ns &&
-		 READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE)
-		verdict = PMC_VERDICT_ZERO;
+		progress = PMC_PROGRESS_SEEN;
+	else if (!err && running_ns == enabled_ns && pmc_event_is_active(event))
+		progress = PMC_PROGRESS_NONE;
 	perf_event_release_kernel(event);
-	return verdict;
+	return progress;
 }
 
-static enum pmc_verdict pmc_stuck_judge(unsigned int cpu)
+static enum pmc_progress pmc_stuck_test_cpu(unsigned int cpu)
 {
-	enum pmc_verdict cycles = pmc_stuck_try(cpu, PERF_COUNT_HW_CPU_CYCLES);
-	enum pmc_verdict instructions;
+	enum pmc_progress cycles =
+		pmc_stuck_test_event(cpu, PERF_COUNT_HW_CPU_CYCLES);
+	enum pmc_progress instructions;
 
-	if (cycles == PMC_VERDICT_COUNTS)
+	if (cycles == PMC_PROGRESS_SEEN)
 		return cycles;
-	instructions = pmc_stuck_try(cpu, PERF_COUNT_HW_INSTRUCTIONS);
+	instructions = pmc_stuck_test_event(cpu, PERF_COUNT_HW_INSTRUCTIONS);
 	return max(cycles, instructions);
 }
 
@@ -80,12 +80,12 @@ bool pmc_is_stuck(const struct pmc *pmc)
 		int cpu = pmc->class->info.core_types ?
 				  pmc_core_type_cpu(type) :
 				  raw_smp_processor_id();
-		enum pmc_verdict verdict = cpu < 0 ? PMC_VERDICT_UNKNOWN :
-						     pmc_stuck_judge(cpu);
+		enum pmc_progress progress = cpu < 0 ? PMC_PROGRESS_UNKNOWN :
+						       pmc_stuck_test_cpu(cpu);
 
-		if (verdict == PMC_VERDICT_COUNTS)
+		if (progress == PMC_PROGRESS_SEEN)
 			proven_types |= BIT(type);
-		if (verdict == PMC_VERDICT_ZERO) {
+		if (progress == PMC_PROGRESS_NONE) {
 			pr_warn_once("the PMU counts nothing on CPU %d\n", cpu);
 			return true;
 		}

@@ -112,7 +112,7 @@ static u32 pmc_model_caps(void)
 	u32 caps = HWPMC_CAP_READ | HWPMC_CAP_WRITE;
 	const struct pmu *pmu = NULL;
 	unsigned int cpu;
-	int lacks = 0;
+	bool can_interrupt = true, can_exclude = true;
 
 	for_each_online_cpu(cpu) {
 		struct perf_event *event = pmc_cpu_event_probe(cpu);
@@ -123,16 +123,17 @@ static u32 pmc_model_caps(void)
 				return 0;
 			continue;
 		}
-		differs = pmu && pmu != event->pmu;
-		pmu = event->pmu;
-		lacks = pmu->capabilities;
+		differs = pmu && pmu != pmc_event_pmu(event);
+		pmu = pmc_event_pmu(event);
+		can_interrupt = pmc_pmu_can_interrupt(pmu);
+		can_exclude = pmc_pmu_can_exclude(pmu);
 		perf_event_release_kernel(event);
 		if (differs)
 			return 0;
 	}
-	if (!(lacks & PERF_PMU_CAP_NO_INTERRUPT))
+	if (can_interrupt)
 		caps |= HWPMC_CAP_INTERRUPT;
-	if (!(lacks & PERF_PMU_CAP_NO_EXCLUDE))
+	if (can_exclude)
 		caps |= HWPMC_CAP_USER | HWPMC_CAP_SYSTEM;
 	return caps;
 }

@@ -7,7 +7,7 @@ static void pmc_perf_cpu_overflow(struct perf_event *event,
 				  struct perf_sample_data *data,
 				  struct pt_regs *regs)
 {
-	struct pmc_cpu_counter *cc = event->overflow_handler_context;
+	struct pmc_cpu_counter *cc = pmc_event_handler_data(event);
 	struct pmc_counter *counter = &cc->counter;
 
 	pmc_perf_overflow(counter->pmc, &cc->rate,
@@ -61,7 +61,7 @@ int pmc_perf_open(struct pmc_cpu_counter *cc)
 				pmc_perf_cpu_overflow, cc);
 	if (IS_ERR(event))
 		return PTR_ERR(event) == -ENOMEM ? -ENOMEM : -ENOSPC;
-	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR) {
+	if (pmc_event_is_evicted(event)) {
 		perf_event_release_kernel(event);
 		return -ENOSPC;
 	}

@@ -42,21 +42,14 @@ struct perf_event *pmc_perf_create(struct pmc *pmc,
 	return event;
 }
 
-/* Whether the event is in this CPU's registers. Interrupts off. */
-bool pmc_perf_is_active(const struct perf_event *event)
-{
-	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE &&
-	       READ_ONCE(event->oncpu) == smp_processor_id();
-}
-
 /* An event of this CPU or the current thread, with interrupts off. */
 u64 pmc_perf_value(struct pmc *pmc, struct perf_event *event)
 {
-	if (pmc_perf_is_active(event))
-		event->pmu->read(event);
-	else if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+	if (pmc_event_is_active_here(event))
+		pmc_event_update_count(event);
+	else if (pmc_event_is_evicted(event))
 		pmc_set_status(pmc, HWPMC_STATUS_EVICTED);
-	return local64_read(&event->count);
+	return pmc_event_count(event);
 }
 
 /* The event behind a counter of this CPU or the current thread, or NULL. */
@@ -83,8 +76,7 @@ static void pmc_perf_load_thread(struct pmc_counter *counter)
 		struct perf_event *event =
 			pmc_perf_event_on(pmc, counter->task, pmu);
 
-		if (event &&
-		    READ_ONCE(event->state) == PERF_EVENT_STATE_INACTIVE)
+		if (event && pmc_event_is_inactive(event))
 			pmc_perf_set_period(pmc, event, &counter->period);
 	}
 }
@@ -99,13 +91,13 @@ static void pmc_perf_load(struct pmc_counter *counter)
 
 /* Adds what an event has counted since the mark. */
 static void pmc_perf_collect(struct pmc_counter *counter,
-			     struct perf_event *event, u64 *mark)
+			     struct perf_event *event, u64 *accounted)
 {
 	u64 value = pmc_perf_value(counter->pmc, event);
 
-	if (mark) {
-		local64_add(value - *mark, &counter->count);
-		*mark = value;
+	if (accounted) {
+		local64_add(value - *accounted, &counter->count);
+		*accounted = value;
 	}
 }
 
@@ -131,7 +123,7 @@ static u64 pmc_perf_read(struct pmc_counter *counter)
 			pmc_perf_collect(counter, event,
 					 pmc_is_sampling(pmc) ?
 						 NULL :
-						 &event->hw.freq_count_stamp);
+						 pmc_event_accounted(event));
 	}
 	return local64_read(&counter->count);
 }
@@ -147,24 +139,23 @@ static void pmc_perf_save(struct pmc_counter *counter)
 /* The kernel does not carry its counters through a suspend by itself. */
 void pmc_perf_pause(struct perf_event *event)
 {
-	if (!event || !pmc_perf_is_active(event))
+	if (!event || !pmc_event_is_active_here(event))
 		return;
 	/* Intel's driver writes its fixed counters' control only on enabling. */
-	event->pmu->pmu_disable(event->pmu);
-	event->pmu->stop(event, PERF_EF_UPDATE);
-	event->pmu->pmu_enable(event->pmu);
+	pmc_event_disable_pmu(event);
+	pmc_event_stop(event);
+	pmc_event_enable_pmu(event);
 }
 
 void pmc_perf_unpause(struct perf_event *event)
 {
 	/* The next tick restarts one that is throttled. */
-	if (!event || !pmc_perf_is_active(event) ||
-	    !(event->hw.state & PERF_HES_STOPPED) ||
-	    event->hw.interrupts == PMC_PERF_THROTTLED)
+	if (!event || !pmc_event_is_active_here(event) ||
+	    !pmc_event_is_stopped(event) || pmc_event_is_throttled(event))
 		return;
-	event->pmu->pmu_disable(event->pmu);
-	event->pmu->start(event, PERF_EF_RELOAD);
-	event->pmu->pmu_enable(event->pmu);
+	pmc_event_disable_pmu(event);
+	pmc_event_start(event);
+	pmc_event_enable_pmu(event);
 }
 
 static void pmc_perf_suspend(struct pmc_counter *counter)
@@ -209,44 +200,44 @@ static int pmc_perf_refuse(const struct pmc *pmc,
  * takes the hotplug lock, which a seat that is opened as its CPU comes up would
  * wait for without end. Any task's event keeps them on.
  */
-static int pmc_perf_anchor(struct pmc_perf *shared)
+static int pmc_perf_keep_sched_hooks(struct pmc_perf *perf)
 {
-	struct perf_event *event = shared->attr.precise_ip ? pmc_perf_dummy() :
-							     NULL;
+	struct perf_event *event = perf->attr.precise_ip ? pmc_perf_dummy() :
+							   NULL;
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	shared->anchor = event;
+	perf->sched_hooks_event = event;
 	return 0;
 }
 
-static void pmc_perf_free(struct pmc_perf *shared)
+static void pmc_perf_free(struct pmc_perf *perf)
 {
-	if (shared->anchor)
-		perf_event_release_kernel(shared->anchor);
-	kfree_rcu(shared, rcu);
+	if (perf->sched_hooks_event)
+		perf_event_release_kernel(perf->sched_hooks_event);
+	kfree_rcu(perf, rcu);
 }
 
 int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		   const struct pmc_hardware_event *event)
 {
-	struct pmc_perf *shared;
+	struct pmc_perf *perf;
 	int err = pmc_is_system(pmc) ? 0 :
 				       pmc_perf_use_thread_hook(pmc, request);
 
 	if (!err && pmc_is_sampling(pmc))
-		err = pmc_perf_watch(pmc);
+		err = pmc_perf_use_keepalive(pmc);
 	if (err)
 		return err;
-	shared = kzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
-	if (!shared)
+	perf = kzalloc(sizeof(*perf), GFP_KERNEL_ACCOUNT);
+	if (!perf)
 		return -ENOMEM;
-	shared->pmc = pmc;
-	shared->reads_at_switches = pmc->follows_switches;
-	shared->understood = event->understood;
-	INIT_LIST_HEAD(&shared->roots);
-	shared->attr = (struct perf_event_attr){
-		.size = sizeof(shared->attr),
+	perf->pmc = pmc;
+	perf->reads_at_switches = pmc->follows_switches;
+	perf->is_fully_encoded = event->is_fully_encoded;
+	INIT_LIST_HEAD(&perf->parents);
+	perf->attr = (struct perf_event_attr){
+		.size = sizeof(perf->attr),
 		.pinned = 1,
 		.exclude_user = !(pmc->flags & HWPMC_F_USER),
 		.exclude_kernel = !(pmc->flags & HWPMC_F_KERNEL),
@@ -257,14 +248,14 @@ int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		.wakeup_events = 1,
 	};
 
-	err = pmc_perf_encode(shared, event) ?: pmc_perf_anchor(shared);
+	err = pmc_perf_encode(perf, event) ?: pmc_perf_keep_sched_hooks(perf);
 	if (!err)
-		err = pmc_perf_admit(shared);
+		err = pmc_perf_register(perf);
 	if (err) {
-		pmc_perf_free(shared);
+		pmc_perf_free(perf);
 		return pmc_perf_refuse(pmc, request, err);
 	}
-	*pmc_class_data(pmc, struct pmc_perf *) = shared;
+	*pmc_class_data(pmc, struct pmc_perf *) = perf;
 	if (pmc_is_sampling(pmc))
 		pmc->kernel_limit_ns = &pmc_kernel_limit_ns;
 	/* A parked PMC has links, so probes can follow this pointer at once. */
@@ -274,9 +265,9 @@ int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 
 void pmc_perf_teardown(struct pmc *pmc)
 {
-	struct pmc_perf *shared = pmc_perf(pmc);
+	struct pmc_perf *perf = pmc_perf(pmc);
 
-	WARN_ON_ONCE(!list_empty(&shared->roots));
-	pmc_perf_dismiss(shared);
-	pmc_perf_free(shared);
+	WARN_ON_ONCE(!list_empty(&perf->parents));
+	pmc_perf_unregister(perf);
+	pmc_perf_free(perf);
 }

@@ -20,15 +20,16 @@ struct pmc_perf_code {
 struct pmc_perf {
 	struct perf_event_attr attr; /* all but the code */
 	struct pmc_perf_code codes[HWPMC_CORE_TYPES_MAX]; /* by PMU */
-	bool (*understood)(const struct perf_event *event);
+	bool (*is_fully_encoded)(const struct perf_event *event);
 	bool reads_at_switches; /* to log counts, or to notice an eviction */
 	u32 pmus;
 	u8 pmu_of[HWPMC_CORE_TYPES_MAX];
 	struct pmc *pmc;
-	struct list_head node; /* see pmu/perf/trial.c */
-	struct list_head roots; /* see pmu/perf/thread.c; the owner's lock */
+	struct list_head node; /* see pmu/perf/dry_run.c */
+	struct list_head parents; /* see pmu/perf/thread.c; the owner's lock */
 	u64 released_events; /* of roots that are gone */
-	struct perf_event *anchor; /* see pmc_perf_anchor() */
+	struct perf_event
+		*sched_hooks_event; /* see pmc_perf_keep_sched_hooks() */
 	struct rcu_head rcu; /* a probe can find it through a dying link */
 };
 
@@ -38,9 +39,9 @@ static inline struct pmc_perf *pmc_perf(const struct pmc *pmc)
 }
 
 /* pmu/perf/pmu.c */
-int pmc_perf_encode(struct pmc_perf *shared,
+int pmc_perf_encode(struct pmc_perf *perf,
 		    const struct pmc_hardware_event *event);
-struct perf_event_attr pmc_perf_attr(const struct pmc_perf *shared,
+struct perf_event_attr pmc_perf_attr(const struct pmc_perf *perf,
 				     unsigned int core_type);
 
 /* pmu/perf/event.c */
@@ -51,7 +52,6 @@ struct perf_event *pmc_perf_create(struct pmc *pmc,
 				   perf_overflow_handler_t handler,
 				   void *context);
 struct perf_event *pmc_perf_event(struct pmc_counter *counter);
-bool pmc_perf_is_active(const struct perf_event *event);
 u64 pmc_perf_value(struct pmc *pmc, struct perf_event *event);
 void pmc_perf_pause(struct perf_event *event);
 void pmc_perf_unpause(struct perf_event *event);
@@ -66,14 +66,14 @@ void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
 		       struct pt_regs *regs);
 void pmc_perf_restart(struct perf_event *event);
 
-/* pmu/perf/watch.c */
+/* pmu/perf/keepalive.c */
 extern u32 pmc_kernel_limit_ns;
-int pmc_perf_watch(struct pmc *pmc);
+int pmc_perf_use_keepalive(struct pmc *pmc);
 void pmc_perf_note_overflow(struct perf_event *event);
 
-/* pmu/perf/trial.c */
-int pmc_perf_admit(struct pmc_perf *shared);
-void pmc_perf_dismiss(struct pmc_perf *shared);
+/* pmu/perf/dry_run.c */
+int pmc_perf_register(struct pmc_perf *perf);
+void pmc_perf_unregister(struct pmc_perf *perf);
 
 /* pmu/perf/cpu.c */
 int pmc_perf_open(struct pmc_cpu_counter *cc);

@@ -4,6 +4,7 @@
 #define PMC_PMU_PERF_H
 
 #include "base/class.h"
+#include "compat/perf_internals.h"
 
 struct pmc_direct;
 
@@ -17,7 +18,7 @@ struct pmc_hardware_event {
 	/* Optional: in place of that, one for each type of core. */
 	const struct hwpmc_encoding *by_core_type;
 	/* Optional: whether the kernel has made of it what was meant. */
-	bool (*understood)(const struct perf_event *event);
+	bool (*is_fully_encoded)(const struct perf_event *event);
 };
 
 /* pmu/perf/cpu_event.c */

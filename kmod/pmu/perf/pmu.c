@@ -3,7 +3,7 @@
 #include "pmu/perf/event.h"
 
 /* Makes and ends a counter. Returns its PMU's number, or the kernel's errno. */
-static int pmc_perf_ask(unsigned int cpu)
+static int pmc_perf_cpu_pmu_number(unsigned int cpu)
 {
 	/* A CPU's counter is much cheaper to make than a task's. */
 	struct perf_event *event = pmc_cpu_event_probe(cpu);
@@ -11,7 +11,7 @@ static int pmc_perf_ask(unsigned int cpu)
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-	number = event->pmu->type;
+	number = pmc_pmu_type(pmc_event_pmu(event));
 	perf_event_release_kernel(event);
 	return number;
 }
@@ -35,13 +35,13 @@ int pmc_perf_try_kernel(void)
 	int ret;
 
 	migrate_disable();
-	ret = pmc_perf_ask(smp_processor_id());
+	ret = pmc_perf_cpu_pmu_number(smp_processor_id());
 	migrate_enable();
 	return min(ret, 0);
 }
 
 /* The kernel's number for a type's PMU; -ENODEV until one of its CPUs is up. */
-static int pmc_perf_number(unsigned int type)
+static int pmc_perf_pmu_number(unsigned int type)
 {
 	static int known[HWPMC_CORE_TYPES_MAX];
 	int cpu, number = READ_ONCE(known[type]);
@@ -49,7 +49,7 @@ static int pmc_perf_number(unsigned int type)
 	if (number)
 		return number;
 	cpu = pmc_core_type_cpu(type);
-	number = cpu < 0 ? -ENODEV : pmc_perf_ask(cpu);
+	number = cpu < 0 ? -ENODEV : pmc_perf_cpu_pmu_number(cpu);
 	if (number > 0)
 		WRITE_ONCE(known[type], number);
 	return number;
@@ -75,44 +75,44 @@ static struct pmc_perf_code pmc_perf_code(
  * A kernel that is older than the CPU drives all its cores as one PMU. A thread
  * then has one event, which must be right wherever the thread goes.
  */
-static int pmc_perf_merge(struct pmc_perf *shared, unsigned int first,
+static int pmc_perf_merge(struct pmc_perf *perf, unsigned int first,
 			  unsigned int type)
 {
-	const struct pmc_perf_code *codes = shared->codes;
+	const struct pmc_perf_code *codes = perf->codes;
 	u32 both = BIT(first) | BIT(type);
 
-	if (!(shared->pmc->core_types & both))
+	if (!(perf->pmc->core_types & both))
 		return 0;
-	if (~shared->pmc->core_types & both ||
+	if (~perf->pmc->core_types & both ||
 	    codes[first].config != codes[type].config ||
 	    codes[first].config1 != codes[type].config1)
 		return -EINVAL;
-	shared->pmu_of[type] = shared->pmu_of[first];
-	shared->pmus &= ~BIT(type);
+	perf->pmu_of[type] = perf->pmu_of[first];
+	perf->pmus &= ~BIT(type);
 	return 0;
 }
 
 /* Finds the PMUs. A type whose CPUs have all been offline is left uncovered. */
-int pmc_perf_encode(struct pmc_perf *shared,
+int pmc_perf_encode(struct pmc_perf *perf,
 		    const struct pmc_hardware_event *event)
 {
 	int numbers[HWPMC_CORE_TYPES_MAX] = {}, err = 0;
-	struct pmc *pmc = shared->pmc;
+	struct pmc *pmc = perf->pmc;
 	unsigned int type, other;
 
 	pmc_for_each_core_type(type, pmc->class->info.core_types) {
-		numbers[type] = pmc_perf_number(type);
+		numbers[type] = pmc_perf_pmu_number(type);
 		if (numbers[type] == -ENODEV)
 			pmc->core_types &= ~BIT(type);
 		else if (numbers[type] < 0)
 			return numbers[type];
 	}
 	pmc_for_each_core_type(type, pmc->core_types) {
-		shared->codes[type] = pmc_perf_code(event, type, numbers[type]);
-		shared->pmu_of[type] = type;
+		perf->codes[type] = pmc_perf_code(event, type, numbers[type]);
+		perf->pmu_of[type] = type;
 	}
-	shared->pmus = pmc->core_types;
-	if (!shared->pmus)
+	perf->pmus = pmc->core_types;
+	if (!perf->pmus)
 		return -ENODEV;
 
 	for (type = 0; type < ARRAY_SIZE(numbers) && !pmc_is_system(pmc);
@@ -120,19 +120,17 @@ int pmc_perf_encode(struct pmc_perf *shared,
 		for (other = 0; other < type; other++)
 			if (numbers[type] > 0 &&
 			    numbers[type] == numbers[other])
-				err = err   ?:
-					      pmc_perf_merge(shared, other,
-							     type);
+				err = err ?: pmc_perf_merge(perf, other, type);
 	return err;
 }
 
-struct perf_event_attr pmc_perf_attr(const struct pmc_perf *shared,
+struct perf_event_attr pmc_perf_attr(const struct pmc_perf *perf,
 				     unsigned int core_type)
 {
-	struct perf_event_attr attr = shared->attr;
+	struct perf_event_attr attr = perf->attr;
 
-	attr.type = shared->codes[core_type].type;
-	attr.config = shared->codes[core_type].config;
-	attr.config1 = shared->codes[core_type].config1;
+	attr.type = perf->codes[core_type].type;
+	attr.config = perf->codes[core_type].config;
+	attr.config1 = perf->codes[core_type].config1;
 	return attr;
 }

@@ -16,11 +16,6 @@
 #include "pmu/perf/event.h"
 #include "sample/sample.h"
 
-/* The event's count up to which samples have been given their weight. */
-#define pmc_weighed(event) ((event)->hw.freq_count_stamp)
-/* Its count at which the next overflow is due. */
-#define pmc_due(event) ((event)->hw.freq_time_stamp)
-
 /* Gives an event the first intervals of a new pace. It must not be counting. */
 void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 			 const struct pmc_period *period)
@@ -29,10 +24,10 @@ void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 
 	if (pmc->flags & HWPMC_F_FREQUENCY)
 		before -= period->interval / 2;
-	event->hw.sample_period = period->next;
-	local64_set(&event->hw.period_left, period->left);
-	pmc_due(event) = local64_read(&event->count) + period->left;
-	pmc_weighed(event) = pmc_due(event) - before;
+	pmc_event_set_next_period(event, period->next);
+	pmc_event_set_period_left(event, period->left);
+	*pmc_event_due(event) = pmc_event_count(event) + period->left;
+	*pmc_event_accounted(event) = *pmc_event_due(event) - before;
 }
 
 /*
@@ -42,22 +37,24 @@ void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 void pmc_perf_weigh_from(const struct pmc *pmc, struct perf_event *event,
 			 u64 count)
 {
-	s64 before = count - READ_ONCE(pmc_weighed(event));
+	s64 before = count - READ_ONCE(*pmc_event_accounted(event));
 	u64 rest;
 
 	if (pmc->flags & HWPMC_F_FREQUENCY || before <= 0)
 		return;
 	div64_u64_rem(before, pmc->period, &rest);
-	WRITE_ONCE(pmc_weighed(event), count - rest);
+	WRITE_ONCE(*pmc_event_accounted(event), count - rest);
 }
 
 /* Sets the length of the next interval that the kernel arms. */
-static void pmc_perf_plan(const struct pmc *pmc, struct pmc_rate *rate,
-			  struct perf_event *event, u64 now_ns)
+static void pmc_perf_set_next_period(const struct pmc *pmc,
+				     struct pmc_rate *rate,
+				     struct perf_event *event, u64 now_ns)
 {
-	event->hw.sample_period = pmc->flags & HWPMC_F_FREQUENCY ?
+	pmc_event_set_next_period(event,
+				  pmc->flags & HWPMC_F_FREQUENCY ?
 					  pmc_rate_interval(pmc, rate, now_ns) :
-					  pmc->period << rate->throttle_shift;
+					  pmc->period << rate->throttle_shift);
 }
 
 /*
@@ -68,18 +65,18 @@ static void pmc_perf_plan(const struct pmc *pmc, struct pmc_rate *rate,
 static u64 pmc_perf_weigh(struct pmc *pmc, struct pmc_rate *rate,
 			  struct perf_event *event, u64 now_ns, u64 *skipped)
 {
-	u64 count = local64_read(&event->count), weight = pmc->period;
-	s64 left = local64_read(&event->hw.period_left), events;
+	u64 count = pmc_event_count(event), weight = pmc->period;
+	s64 left = pmc_event_period_left(event), events;
 	/* For PEBS, newer kernels read and arm the counter after the handler. */
-	bool is_armed = !event->attr.precise_ip ||
-			(s64)(count - pmc_due(event)) >= 0;
+	bool is_armed = !pmc_event_attr(event)->precise_ip ||
+			(s64)(count - *pmc_event_due(event)) >= 0;
 
 	if (unlikely(!is_armed)) {
-		pmc_perf_plan(pmc, rate, event, now_ns);
-		count = pmc_due(event);
-		left = event->hw.sample_period;
+		pmc_perf_set_next_period(pmc, rate, event, now_ns);
+		count = *pmc_event_due(event);
+		left = pmc_event_next_period(event);
 	}
-	events = max_t(s64, count - pmc_weighed(event), 1);
+	events = max_t(s64, count - *pmc_event_accounted(event), 1);
 	*skipped = 0;
 	if (pmc->flags & HWPMC_F_FREQUENCY) {
 		weight = events + max_t(s64, left, 0) / 2;
@@ -91,9 +88,9 @@ static u64 pmc_perf_weigh(struct pmc *pmc, struct pmc_rate *rate,
 		weight += *skipped * weight;
 	}
 	if (likely(is_armed))
-		pmc_perf_plan(pmc, rate, event, now_ns);
-	pmc_weighed(event) += weight;
-	pmc_due(event) = count + left;
+		pmc_perf_set_next_period(pmc, rate, event, now_ns);
+	*pmc_event_accounted(event) += weight;
+	*pmc_event_due(event) = count + left;
 	return weight;
 }
 
@@ -111,10 +108,11 @@ void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
 		       struct pmc_counter *counter, struct perf_event *event,
 		       struct pt_regs *regs)
 {
-	struct pmc_sample_data sd = { .regs = regs,
-				      .ip_only = event->attr.precise_ip };
+	struct pmc_sample_data sd = {
+		.regs = regs, .ip_only = pmc_event_attr(event)->precise_ip
+	};
 	u64 now_ns = ktime_get_mono_fast_ns(), skipped;
-	s64 skid = local64_read(&event->count) - pmc_due(event);
+	s64 skid = pmc_event_count(event) - *pmc_event_due(event);
 
 	sd.weight = pmc_perf_weigh(pmc, rate, event, now_ns, &skipped);
 	/* The counter has been running until now, even if none is loaded. */
@@ -136,15 +134,15 @@ void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
 void pmc_perf_restart(struct perf_event *event)
 {
 	/* Intel's driver writes its fixed counters' control only on enabling. */
-	event->pmu->pmu_disable(event->pmu);
-	event->pmu->stop(event, PERF_EF_UPDATE);
+	pmc_event_disable_pmu(event);
+	pmc_event_stop(event);
 	/* Otherwise the next tick would start the event a second time. */
-	event->hw.interrupts = 0;
-	if (local64_read(&event->hw.period_left) <= 0) {
-		local64_set(&event->hw.period_left, event->hw.sample_period);
-		pmc_due(event) =
-			local64_read(&event->count) + event->hw.sample_period;
+	pmc_event_reset_throttle(event);
+	if (pmc_event_period_left(event) <= 0) {
+		pmc_event_set_period_left(event, pmc_event_next_period(event));
+		*pmc_event_due(event) =
+			pmc_event_count(event) + pmc_event_next_period(event);
 	}
-	event->pmu->start(event, PERF_EF_RELOAD);
-	event->pmu->pmu_enable(event->pmu);
+	pmc_event_start(event);
+	pmc_event_enable_pmu(event);
 }

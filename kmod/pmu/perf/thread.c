@@ -16,9 +16,9 @@
 #include "count/thread_counter.h"
 #include "pmu/perf/event.h"
 
-#define PMC_ROOT_BYTES (sizeof(struct pmc_root) + sizeof(struct perf_event))
+#define PMC_PARENT_BYTES (sizeof(struct pmc_parent) + sizeof(struct perf_event))
 
-struct pmc_root {
+struct pmc_parent {
 	struct pmc *pmc;
 	struct perf_event *event;
 	struct list_head node;
@@ -31,8 +31,8 @@ static void pmc_perf_thread_overflow(struct perf_event *event,
 				     struct perf_sample_data *data,
 				     struct pt_regs *regs)
 {
-	struct pmc_root *root = event->overflow_handler_context;
-	struct pmc *pmc = root->pmc;
+	struct pmc_parent *parent = pmc_event_handler_data(event);
+	struct pmc *pmc = parent->pmc;
 	/* The kernel's counters run from before a start until after a stop. */
 	struct pmc_thread_counter *tc =
 		pmc_is_running(pmc) ? pmc_thread_counter_find(pmc, current) :
@@ -42,25 +42,24 @@ static void pmc_perf_thread_overflow(struct perf_event *event,
 			  tc ? &tc->counter : NULL, event, regs);
 }
 
-static struct pmc_root *pmc_root_of(const struct perf_event *event)
+static struct pmc_parent *pmc_parent_of(const struct perf_event *event)
 {
-	return event->overflow_handler_context;
+	return pmc_event_handler_data(event);
 }
 
 /* The event that counts a thread for a PMC on a PMU, or NULL. Interrupts off. */
 struct perf_event *pmc_perf_event_on(const struct pmc *pmc,
 				     struct task_struct *task, unsigned int pmu)
 {
-	struct perf_event_context *context = READ_ONCE(pmc_perf_context(task));
+	struct perf_event_context *context = pmc_task_event_context(task);
 	struct perf_event *event;
 
 	if (!context)
 		return NULL;
-	list_for_each_entry_rcu(event, &context->event_list, event_entry,
-				irqs_disabled())
-		if (event->overflow_handler == pmc_perf_thread_overflow &&
-		    pmc_root_of(event)->pmc == pmc &&
-		    pmc_root_of(event)->pmu == pmu)
+	pmc_for_each_context_event(event, context)
+		if (pmc_event_handler(event) == pmc_perf_thread_overflow &&
+		    pmc_parent_of(event)->pmc == pmc &&
+		    pmc_parent_of(event)->pmu == pmu)
 			return event;
 	return NULL;
 }
@@ -81,9 +80,9 @@ static bool pmc_perf_lacks(struct pmc *pmc, struct task_struct *task,
 	if (!event)
 		return true;
 	/* The heir of an event that was not counting is born disabled. */
-	if (READ_ONCE(event->state) != PERF_EVENT_STATE_OFF)
+	if (!pmc_event_is_disabled(event))
 		return false;
-	WRITE_ONCE(pmc_root_of(event)->stale, true);
+	WRITE_ONCE(pmc_parent_of(event)->stale, true);
 	return true;
 }
 
@@ -106,7 +105,7 @@ static bool pmc_perf_drop(struct pmc *pmc, struct task_struct *task)
 		struct perf_event *event = pmc_perf_event_on(pmc, task, pmu);
 
 		if (event) {
-			WRITE_ONCE(pmc_root_of(event)->stale, true);
+			WRITE_ONCE(pmc_parent_of(event)->stale, true);
 			found = true;
 		}
 	}
@@ -116,7 +115,7 @@ static bool pmc_perf_drop(struct pmc *pmc, struct task_struct *task)
 static void pmc_perf_check_eviction(struct pmc *pmc,
 				    const struct perf_event *event)
 {
-	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+	if (pmc_event_is_evicted(event))
 		pmc_set_status(pmc, HWPMC_STATUS_EVICTED);
 }
 
@@ -137,14 +136,13 @@ static void pmc_perf_leave(struct pmc *pmc)
  * perf_event_exit_task(task). Many kernels call it before the exit's tracepoint,
  * and all at a set-uid exec, so this is the last sight of the thread's events.
  */
-static int pmc_perf_events_ending(struct kprobe *probe, struct pt_regs *regs)
+static int pmc_perf_events_exiting(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct pmc_thread_counter *tc;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	pmc_for_each_thread_counter(tc, current)
-	{
+	pmc_for_each_thread_counter(tc, current) {
 		struct pmc *pmc = tc->counter.pmc;
 
 		if (tc->counter.task != current ||
@@ -158,12 +156,12 @@ static int pmc_perf_events_ending(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct pmc_hook pmc_events_ending_hook =
-	PMC_KPROBE("perf_event_exit_task", pmc_perf_events_ending);
+static struct pmc_hook pmc_events_exit_hook =
+	PMC_KPROBE(PMC_SYMBOL_EVENTS_EXIT, pmc_perf_events_exiting);
 
 int pmc_perf_use_thread_hook(struct pmc *pmc, struct hwpmc_allocate *request)
 {
-	int err = pmc_hook_use(pmc, &pmc_events_ending_hook,
+	int err = pmc_hook_use(pmc, &pmc_events_exit_hook,
 			       pmc->flags & PMC_F_LOG ? request : NULL);
 
 	pmc->follows_switches = pmc->flags & PMC_F_LOG;
@@ -175,47 +173,48 @@ int pmc_perf_use_thread_hook(struct pmc *pmc, struct hwpmc_allocate *request)
 }
 
 /* A thread that reads its own root, with no living heir, needs no lock. */
-static bool pmc_root_read_local(struct perf_event *event, u64 *value)
+static bool pmc_parent_read_local(struct perf_event *event, u64 *value)
 {
 	bool local;
 
 	local_irq_disable();
-	local = pmc_perf_is_active(event) && list_empty(&event->child_list);
+	local = pmc_event_is_active_here(event) &&
+		!pmc_event_has_children(event);
 	if (local) {
-		event->pmu->read(event);
+		pmc_event_update_count(event);
 		/* An heir adds its count before it leaves the list. */
 		smp_rmb();
-		*value = local64_read(&event->count) +
-			 atomic64_read(&event->child_count);
+		*value = pmc_event_count(event) +
+			 pmc_event_exited_children_count(event);
 	}
 	local_irq_enable();
 	return local;
 }
 
-static u64 pmc_root_read(struct pmc_root *root)
+static u64 pmc_parent_read(struct pmc_parent *parent)
 {
-	struct perf_event *event = root->event, *heir;
+	struct perf_event *event = parent->event, *child;
 	u64 enabled_ns, running_ns, value;
 
-	if (pmc_root_read_local(event, &value))
+	if (pmc_parent_read_local(event, &value))
 		return value;
 	value = perf_event_read_value(event, &enabled_ns, &running_ns);
-	pmc_perf_check_eviction(root->pmc, event);
-	mutex_lock(&event->child_mutex);
-	list_for_each_entry(heir, &event->child_list, child_list)
-		pmc_perf_check_eviction(root->pmc, heir);
-	mutex_unlock(&event->child_mutex);
+	pmc_perf_check_eviction(parent->pmc, event);
+	mutex_lock(pmc_event_child_mutex(event));
+	pmc_for_each_child_event(child, event)
+		pmc_perf_check_eviction(parent->pmc, child);
+	mutex_unlock(pmc_event_child_mutex(event));
 	return value;
 }
 
 static u64 pmc_perf_total(struct pmc *pmc)
 {
-	struct pmc_perf *shared = pmc_perf(pmc);
-	u64 total = shared->released_events;
-	struct pmc_root *root;
+	struct pmc_perf *perf = pmc_perf(pmc);
+	u64 total = perf->released_events;
+	struct pmc_parent *parent;
 
-	list_for_each_entry(root, &shared->roots, node)
-		total += pmc_root_read(root);
+	list_for_each_entry(parent, &perf->parents, node)
+		total += pmc_parent_read(parent);
 	return total;
 }
 
@@ -224,32 +223,32 @@ static u64 pmc_perf_total(struct pmc *pmc)
  * Lockdep can count only some thousands of locks of one class, so it is shown the
  * first alone.
  */
-static void pmc_perf_hold(struct pmc *pmc)
+static void pmc_perf_lock_children(struct pmc *pmc)
 {
-	struct list_head *roots = &pmc_perf(pmc)->roots;
-	struct pmc_root *root;
+	struct list_head *parents = &pmc_perf(pmc)->parents;
+	struct pmc_parent *parent;
 
-	list_for_each_entry(root, roots, node) {
-		mutex_lock_nest_lock(&root->event->child_mutex,
+	list_for_each_entry(parent, parents, node) {
+		mutex_lock_nest_lock(pmc_event_child_mutex(parent->event),
 				     &pmc->owner->lock);
-		if (list_is_first(&root->node, roots))
+		if (list_is_first(&parent->node, parents))
 			lockdep_off();
 	}
-	if (!list_empty(roots))
+	if (!list_empty(parents))
 		lockdep_on();
 }
 
-static void pmc_perf_let_go(struct pmc *pmc)
+static void pmc_perf_unlock_children(struct pmc *pmc)
 {
-	struct list_head *roots = &pmc_perf(pmc)->roots;
-	struct pmc_root *root;
+	struct list_head *parents = &pmc_perf(pmc)->parents;
+	struct pmc_parent *parent;
 
-	if (!list_empty(roots))
+	if (!list_empty(parents))
 		lockdep_off();
-	list_for_each_entry_reverse(root, roots, node) {
-		if (list_is_first(&root->node, roots))
+	list_for_each_entry_reverse(parent, parents, node) {
+		if (list_is_first(&parent->node, parents))
 			lockdep_on();
-		mutex_unlock(&root->event->child_mutex);
+		mutex_unlock(pmc_event_child_mutex(parent->event));
 	}
 }
 
@@ -257,96 +256,96 @@ static void pmc_perf_refresh(struct pmc *pmc)
 {
 	struct perf_event *event = pmc_perf_event_of(pmc, current);
 
-	if (event && pmc_perf_is_active(event))
-		event->pmu->read(event);
+	if (event && pmc_event_is_active_here(event))
+		pmc_event_update_count(event);
 }
 
 static u64 pmc_perf_peek(struct pmc *pmc, struct perf_event *event,
 			 bool starting)
 {
-	u64 value = local64_read(&event->count);
+	u64 value = pmc_event_count(event);
 
 	pmc_perf_check_eviction(pmc, event);
 	/* This is the mark of pmc_perf_read(). No link is loaded yet. */
 	if (starting && !pmc_is_sampling(pmc))
-		event->hw.freq_count_stamp = value;
+		*pmc_event_accounted(event) = value;
 	return value;
 }
 
 static u64 pmc_perf_sum(struct pmc *pmc, bool starting)
 {
 	u64 total = pmc_perf(pmc)->released_events;
-	struct perf_event *heir;
-	struct pmc_root *root;
+	struct perf_event *child;
+	struct pmc_parent *parent;
 
-	list_for_each_entry(root, &pmc_perf(pmc)->roots, node) {
-		total += pmc_perf_peek(pmc, root->event, starting) +
-			 atomic64_read(&root->event->child_count);
-		list_for_each_entry(heir, &root->event->child_list, child_list)
-			total += pmc_perf_peek(pmc, heir, starting);
+	list_for_each_entry(parent, &pmc_perf(pmc)->parents, node) {
+		total += pmc_perf_peek(pmc, parent->event, starting) +
+			 pmc_event_exited_children_count(parent->event);
+		pmc_for_each_child_event(child, parent->event)
+			total += pmc_perf_peek(pmc, child, starting);
 	}
 	return total;
 }
 
-static void pmc_root_release(struct pmc_root *root)
+static void pmc_parent_release(struct pmc_parent *parent)
 {
-	struct pmc *pmc = root->pmc;
+	struct pmc *pmc = parent->pmc;
 
 	/* After a stop, the count has been taken already. */
 	if (pmc_is_running(pmc))
-		pmc_perf(pmc)->released_events += pmc_root_read(root);
-	perf_event_release_kernel(root->event);
-	list_del(&root->node);
-	pmc_budget_uncharge(pmc->owner, PMC_ROOT_BYTES);
-	kfree_rcu(root, rcu);
+		pmc_perf(pmc)->released_events += pmc_parent_read(parent);
+	perf_event_release_kernel(parent->event);
+	list_del(&parent->node);
+	pmc_budget_uncharge(pmc->owner, PMC_PARENT_BYTES);
+	kfree_rcu(parent, rcu);
 }
 
-static bool pmc_root_extinct(const struct pmc_root *root)
+static bool pmc_parent_has_ended(const struct pmc_parent *parent)
 {
-	return READ_ONCE(root->event->state) <= PERF_EVENT_STATE_EXIT &&
-	       list_empty(&root->event->child_list);
+	return pmc_event_has_exited(parent->event) &&
+	       !pmc_event_has_children(parent->event);
 }
 
-static int pmc_root_create(struct pmc *pmc, struct task_struct *task,
-			   unsigned int pmu, bool thread_only)
+static int pmc_parent_create(struct pmc *pmc, struct task_struct *task,
+			     unsigned int pmu, bool thread_only)
 {
 	struct perf_event_attr attr = pmc_perf_attr(pmc_perf(pmc), pmu);
 	bool descendants = pmc->flags & HWPMC_F_DESCENDANTS;
-	struct pmc_root *root;
+	struct pmc_parent *parent;
 	int err;
 
-	err = pmc_budget_charge(pmc->owner, PMC_ROOT_BYTES);
+	err = pmc_budget_charge(pmc->owner, PMC_PARENT_BYTES);
 	if (err)
 		return err;
-	root = kzalloc(sizeof(*root), GFP_KERNEL_ACCOUNT);
-	if (!root) {
+	parent = kzalloc(sizeof(*parent), GFP_KERNEL_ACCOUNT);
+	if (!parent) {
 		err = -ENOMEM;
 		goto uncharge;
 	}
-	root->pmc = pmc;
-	root->pmu = pmu;
+	parent->pmc = pmc;
+	parent->pmu = pmu;
 	attr.inherit = descendants || !thread_only;
 	attr.inherit_thread = !descendants && !thread_only;
-	root->event =
+	parent->event =
 		pmc_perf_create(pmc, &attr, -1, task,
 				pmc->rates ? raw_cpu_ptr(pmc->rates) : NULL,
-				pmc_perf_thread_overflow, root);
-	err = PTR_ERR_OR_ZERO(root->event);
+				pmc_perf_thread_overflow, parent);
+	err = PTR_ERR_OR_ZERO(parent->event);
 	if (err)
 		goto free_root;
-	list_add(&root->node, &pmc_perf(pmc)->roots);
+	list_add(&parent->node, &pmc_perf(pmc)->parents);
 	return 0;
 
 free_root:
-	kfree(root);
+	kfree(parent);
 uncharge:
-	pmc_budget_uncharge(pmc->owner, PMC_ROOT_BYTES);
+	pmc_budget_uncharge(pmc->owner, PMC_PARENT_BYTES);
 	return err == -ENOMEM || err == -ESRCH ? err : -ENOSPC;
 }
 
 /* Returns 1 if the thread's counter was missing, 0, or a negative errno. */
-static int pmc_perf_equip(struct pmc *pmc, struct task_struct *task,
-			  unsigned int pmu)
+static int pmc_perf_create_missing(struct pmc *pmc, struct task_struct *task,
+				   unsigned int pmu)
 {
 	bool missing = false, present = false, thread_only = false;
 	struct pmc_thread_counter *tc;
@@ -362,7 +361,7 @@ static int pmc_perf_equip(struct pmc *pmc, struct task_struct *task,
 	local_irq_enable();
 	/* One that is there but stale is replaced in the next round. */
 	err = missing && !present ?
-		      pmc_root_create(pmc, task, pmu, thread_only) :
+		      pmc_parent_create(pmc, task, pmu, thread_only) :
 		      0;
 	if (err)
 		return err == -ESRCH ? 0 : err;
@@ -377,7 +376,7 @@ static int pmc_perf_equip(struct pmc *pmc, struct task_struct *task,
 }
 
 /* Returns how many counters the threads lacked, or a negative errno. */
-static int pmc_perf_equip_all(struct pmc *pmc)
+static int pmc_perf_create_all_missing(struct pmc *pmc)
 {
 	unsigned int count, i, pmu;
 	struct task_struct **tasks = pmc_threads_get(pmc, &count);
@@ -387,7 +386,7 @@ static int pmc_perf_equip_all(struct pmc *pmc)
 		return -ENOMEM;
 	pmc_for_each_core_type(pmu, pmc_perf(pmc)->pmus) {
 		for (i = 0; i < count && ret >= 0; i++) {
-			ret = pmc_perf_equip(pmc, tasks[i], pmu);
+			ret = pmc_perf_create_missing(pmc, tasks[i], pmu);
 			missing += ret;
 		}
 	}
@@ -397,20 +396,20 @@ static int pmc_perf_equip_all(struct pmc *pmc)
 
 static int pmc_perf_sync(struct pmc *pmc, bool run)
 {
-	struct pmc_root *root, *next;
+	struct pmc_parent *parent, *next;
 	unsigned int rounds = 0;
 	int missing = 0;
 
 	lockdep_assert_held(&pmc->owner->lock);
 	/* Whatever forks keep missing, their own probes ask for again. */
 	do {
-		list_for_each_entry_safe(root, next, &pmc_perf(pmc)->roots,
+		list_for_each_entry_safe(parent, next, &pmc_perf(pmc)->parents,
 					 node)
-			if (!run || READ_ONCE(root->stale) ||
-			    pmc_root_extinct(root))
-				pmc_root_release(root);
+			if (!run || READ_ONCE(parent->stale) ||
+			    pmc_parent_has_ended(parent))
+				pmc_parent_release(parent);
 		if (run)
-			missing = pmc_perf_equip_all(pmc);
+			missing = pmc_perf_create_all_missing(pmc);
 		if (missing && pmc_is_running(pmc))
 			pmc_set_status(pmc, missing < 0 ?
 						    HWPMC_STATUS_UNTRACKED :
@@ -422,8 +421,8 @@ static int pmc_perf_sync(struct pmc *pmc, bool run)
 const struct pmc_thread_ops pmc_perf_thread_ops = {
 	.sync = pmc_perf_sync,
 	.total = pmc_perf_total,
-	.hold = pmc_perf_hold,
-	.let_go = pmc_perf_let_go,
+	.hold = pmc_perf_lock_children,
+	.let_go = pmc_perf_unlock_children,
 	.refresh = pmc_perf_refresh,
 	.sum = pmc_perf_sum,
 	.missing = pmc_perf_missing,

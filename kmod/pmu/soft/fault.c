@@ -40,9 +40,9 @@ int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
 }
 #else
 /* Threads whose ids are equal modulo this share a place. */
-#define PMC_FAULT_MARKS 8192
+#define PMC_FAULT_SLOTS 8192
 
-static u32 pmc_fault_marks[PMC_FAULT_MARKS];
+static u32 pmc_fault_hashes[PMC_FAULT_SLOTS];
 
 /*
  * A fault that gives up the lock of its mapping comes back without
@@ -50,13 +50,13 @@ static u32 pmc_fault_marks[PMC_FAULT_MARKS];
  */
 static bool pmc_fault_is_retry(unsigned long address, unsigned int flags)
 {
-	u32 *place = &pmc_fault_marks[current->pid % PMC_FAULT_MARKS];
+	u32 *slot = &pmc_fault_hashes[current->pid % PMC_FAULT_SLOTS];
 	u32 faults = current->min_flt + current->maj_flt;
-	u32 mark = hash_long(address, 32) + __hash_32(current->pid) + faults;
+	u32 hash = hash_long(address, 32) + __hash_32(current->pid) + faults;
 	bool may_return = flags & FAULT_FLAG_VMA_LOCK;
-	bool has_returned = !may_return && READ_ONCE(*place) == mark;
+	bool has_returned = !may_return && READ_ONCE(*slot) == hash;
 
-	WRITE_ONCE(*place, may_return ? mark : 0);
+	WRITE_ONCE(*slot, may_return ? hash : 0);
 	return has_returned || flags & FAULT_FLAG_TRIED;
 }
 
@@ -67,17 +67,16 @@ static bool pmc_fault_is_retry(unsigned long address, unsigned int flags)
  */
 static int pmc_soft_fault_probed(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct pt_regs *faulted = (void *)regs_get_kernel_argument(regs, 3);
-	unsigned int flags = regs_get_kernel_argument(regs, 2);
+	struct pt_regs *faulted = pmc_fault_arg_regs(regs);
+	unsigned int flags = pmc_fault_arg_flags(regs);
 
-	if (faulted &&
-	    !pmc_fault_is_retry(regs_get_kernel_argument(regs, 1), flags))
+	if (faulted && !pmc_fault_is_retry(pmc_fault_arg_address(regs), flags))
 		pmc_soft_fault(faulted, flags & FAULT_FLAG_WRITE);
 	return 0;
 }
 
 static struct pmc_hook pmc_fault_hook =
-	PMC_KPROBE("handle_mm_fault", pmc_soft_fault_probed);
+	PMC_KPROBE(PMC_SYMBOL_FAULT, pmc_soft_fault_probed);
 
 int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
 {

@@ -53,13 +53,14 @@ static bool pmc_soft_level_matches(const struct pmc *pmc,
 							       HWPMC_F_KERNEL);
 }
 
-static void pmc_soft_step(struct pmc_soft_cpu *cpu, struct pmc_counter *counter,
-			  const struct pmc_sample_data *where)
+static void pmc_soft_advance_period(struct pmc_soft_cpu *cpu,
+				    struct pmc_counter *counter,
+				    const struct pmc_sample_data *where)
 {
 	struct pmc_sample_data sd = *where;
 
 	if (counter->pmc->wait_ops &&
-	    !pmc_wait_admit(counter, pmc_switch_last_wait(), &sd))
+	    !pmc_wait_should_sample(counter, pmc_switch_last_wait(), &sd))
 		return;
 	/* Sampling has set off an event, or an NMI has. */
 	if (cpu->sampling) {
@@ -81,7 +82,8 @@ static void pmc_soft_step(struct pmc_soft_cpu *cpu, struct pmc_counter *counter,
  * @whom: PMC_SOFT_COUNTERS to count it, PMC_SOFT_SAMPLERS to sample it
  * @sd: where
  */
-void pmc_soft_count(u32 id, unsigned int whom, const struct pmc_sample_data *sd)
+void pmc_soft_count(u32 id, unsigned int kinds,
+		    const struct pmc_sample_data *sd)
 {
 	unsigned long flags, rows;
 	struct pmc_soft_cpu *cpu;
@@ -94,10 +96,10 @@ void pmc_soft_count(u32 id, unsigned int whom, const struct pmc_sample_data *sd)
 
 		if (pmc->config != id || !pmc_soft_level_matches(pmc, sd))
 			continue;
-		if (whom & PMC_SOFT_COUNTERS && !READ_ONCE(pmc->closing))
+		if (kinds & PMC_SOFT_COUNTERS && !READ_ONCE(pmc->closing))
 			local64_inc(&counter->count);
-		if (whom & PMC_SOFT_SAMPLERS && pmc_is_sampling(pmc))
-			pmc_soft_step(cpu, counter, sd);
+		if (kinds & PMC_SOFT_SAMPLERS && pmc_is_sampling(pmc))
+			pmc_soft_advance_period(cpu, counter, sd);
 	}
 	local_irq_restore(flags);
 }

@@ -37,7 +37,7 @@ void pmc_soft_event_count_user(u64 id, int change);
 #define PMC_SOFT_SAMPLERS BIT(1)
 #define PMC_SOFT_ALL	  (PMC_SOFT_COUNTERS | PMC_SOFT_SAMPLERS)
 
-void pmc_soft_count(u32 id, unsigned int whom,
+void pmc_soft_count(u32 id, unsigned int kinds,
 		    const struct pmc_sample_data *sd);
 bool pmc_soft_is_sampled(u32 id);
 void pmc_soft_lose(u32 id);
@@ -49,7 +49,7 @@ void pmc_clock_setup(struct pmc *pmc, u32 rate_hz);
 /* pmu/soft/fault.c */
 int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request);
 
-/* pmu/soft/probe.c */
+/* pmu/soft/tracepoints.c */
 int pmc_soft_use_locks(struct pmc *pmc, struct hwpmc_allocate *request);
 int pmc_soft_use_interrupts(struct pmc *pmc, struct hwpmc_allocate *request);
 
@@ -62,7 +62,8 @@ bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait);
 extern const struct pmc_wait_ops pmc_soft_wait_ops;
 
 /* Interrupts off. */
-bool pmc_wait_admit(struct pmc_counter *counter, const struct pmc_wait *wait,
-		    struct pmc_sample_data *sd);
+bool pmc_wait_should_sample(struct pmc_counter *counter,
+			    const struct pmc_wait *wait,
+			    struct pmc_sample_data *sd);
 
 #endif /* PMC_PMU_SOFT_H */

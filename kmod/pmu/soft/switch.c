@@ -13,80 +13,80 @@
 #include "base/hook.h"
 #include "pmu/soft/soft.h"
 
-#define PMC_DEPARTURE_BITS 16
+#define PMC_SWITCH_OUT_BITS 16
 /* A thread's place is among this many, from the one that it hashes to. */
-#define PMC_DEPARTURE_REACH 32
-#define PMC_DEPARTURES	    (BIT(PMC_DEPARTURE_BITS) + PMC_DEPARTURE_REACH)
-#define PMC_PREEMPTED	    1ULL
+#define PMC_SWITCH_OUT_WINDOW 32
+#define PMC_SWITCH_OUT_SLOTS  (BIT(PMC_SWITCH_OUT_BITS) + PMC_SWITCH_OUT_WINDOW)
+#define PMC_PREEMPTED	      1ULL
 
 /*
  * A thread takes a place when it first leaves a CPU, and gives it up when it dies.
  * Only the thread writes there, and the scheduler's locks order each departure
  * before the next arrival.
  */
-struct pmc_departure {
+struct pmc_switch_out {
 	struct task_struct *task; /* only compared */
 	u64 time_ns; /* its lowest bit is PMC_PREEMPTED */
 };
 
-struct pmc_arrival {
+struct pmc_switch_in {
 	struct irq_work work;
 	struct task_struct *task; /* only compared */
 	struct pmc_wait wait;
 };
 
-static struct pmc_departure *pmc_departures;
-static bool pmc_departures_overflowed; /* some thread found no place */
-static DEFINE_PER_CPU(struct pmc_arrival, pmc_arrivals);
+static struct pmc_switch_out *pmc_switch_outs;
+static bool pmc_switch_outs_overflowed; /* some thread found no place */
+static DEFINE_PER_CPU(struct pmc_switch_in, pmc_switch_ins);
 
 /* The first place within a thread's reach that holds @holder, or NULL. */
-static struct pmc_departure *pmc_departure_find(
-	const struct task_struct *task, const struct task_struct *holder)
+static struct pmc_switch_out *pmc_switch_out_find(
+	const struct task_struct *task, const struct task_struct *occupant)
 {
-	struct pmc_departure *place =
-		&pmc_departures[hash_ptr(task, PMC_DEPARTURE_BITS)];
+	struct pmc_switch_out *slot =
+		&pmc_switch_outs[hash_ptr(task, PMC_SWITCH_OUT_BITS)];
 	unsigned int i;
 
-	for (i = 0; i < PMC_DEPARTURE_REACH; i++)
-		if (READ_ONCE(place[i].task) == holder)
-			return &place[i];
+	for (i = 0; i < PMC_SWITCH_OUT_WINDOW; i++)
+		if (READ_ONCE(slot[i].task) == occupant)
+			return &slot[i];
 	return NULL;
 }
 
-static void pmc_departure_note(struct task_struct *task, bool preempt,
-			       unsigned int state, u64 now_ns)
+static void pmc_switch_out_note(struct task_struct *task, bool preempt,
+				unsigned int state, u64 now_ns)
 {
-	struct pmc_departure *place = pmc_departure_find(task, task);
+	struct pmc_switch_out *slot = pmc_switch_out_find(task, task);
 
 	if (!preempt && state & TASK_DEAD) {
-		if (place)
-			WRITE_ONCE(place->task, NULL);
+		if (slot)
+			WRITE_ONCE(slot->task, NULL);
 		return;
 	}
-	while (!place) {
-		place = pmc_departure_find(task, NULL);
-		if (!place) {
-			WRITE_ONCE(pmc_departures_overflowed, true);
+	while (!slot) {
+		slot = pmc_switch_out_find(task, NULL);
+		if (!slot) {
+			WRITE_ONCE(pmc_switch_outs_overflowed, true);
 			return;
 		}
-		if (cmpxchg(&place->task, NULL, task))
-			place = NULL;
+		if (cmpxchg(&slot->task, NULL, task))
+			slot = NULL;
 	}
-	place->time_ns = (now_ns & ~PMC_PREEMPTED) | (preempt || !state);
+	slot->time_ns = (now_ns & ~PMC_PREEMPTED) | (preempt || !state);
 }
 
-static void pmc_departure_read(const struct task_struct *task,
-			       struct pmc_wait *wait, u64 now_ns)
+static void pmc_switch_out_read(const struct task_struct *task,
+				struct pmc_wait *wait, u64 now_ns)
 {
-	const struct pmc_departure *place = pmc_departure_find(task, task);
+	const struct pmc_switch_out *slot = pmc_switch_out_find(task, task);
 	/* The thread may leave another CPU meanwhile; the caller then notices. */
-	u64 time_ns = place ? data_race(place->time_ns) : 0;
+	u64 time_ns = slot ? data_race(slot->time_ns) : 0;
 
 	*wait = (struct pmc_wait){
 		.from_ns = time_ns & ~PMC_PREEMPTED,
 		.to_ns = now_ns,
 		.preempted = time_ns & PMC_PREEMPTED,
-		.is_unknown = !place && READ_ONCE(pmc_departures_overflowed),
+		.is_unknown = !slot && READ_ONCE(pmc_switch_outs_overflowed),
 	};
 }
 
@@ -98,7 +98,7 @@ bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait)
 	/* A new thread has not been waiting anywhere. */
 	if (!switches || !pmc_task_is_waiting(task))
 		return false;
-	pmc_departure_read(task, wait, U64_MAX);
+	pmc_switch_out_read(task, wait, U64_MAX);
 	wait->switches = switches;
 	return true;
 }
@@ -106,7 +106,7 @@ bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait)
 /* The wait that this CPU is sampling. */
 const struct pmc_wait *pmc_switch_last_wait(void)
 {
-	return this_cpu_ptr(&pmc_arrivals.wait);
+	return this_cpu_ptr(&pmc_switch_ins.wait);
 }
 
 static void pmc_switch_count(void *data, bool preempt, struct task_struct *prev,
@@ -118,38 +118,38 @@ static void pmc_switch_count(void *data, bool preempt, struct task_struct *prev,
 
 static void pmc_switch_sample(struct irq_work *work)
 {
-	struct pmc_arrival *arrival =
-		container_of(work, struct pmc_arrival, work);
+	struct pmc_switch_in *in =
+		container_of(work, struct pmc_switch_in, work);
 	struct pmc_sample_data sd = { .regs = pmc_arch_irq_work_regs() };
 
-	if (arrival->task == current && sd.regs)
+	if (in->task == current && sd.regs)
 		pmc_soft_count(HWPMC_SOFT_SCHED_SWITCH, PMC_SOFT_SAMPLERS, &sd);
 	else
 		pmc_soft_lose(HWPMC_SOFT_SCHED_SWITCH);
-	arrival->task = NULL;
+	in->task = NULL;
 }
 
 static void pmc_switch_time(void *data, bool preempt, struct task_struct *prev,
 			    struct task_struct *next, unsigned int prev_state)
 {
-	struct pmc_arrival *arrival = this_cpu_ptr(&pmc_arrivals);
+	struct pmc_switch_in *in = this_cpu_ptr(&pmc_switch_ins);
 	u64 now_ns = ktime_get_mono_fast_ns();
 
 	if (prev->pid)
-		pmc_departure_note(prev, preempt, prev_state, now_ns);
+		pmc_switch_out_note(prev, preempt, prev_state, now_ns);
 	/* Neither the idle thread nor a new one has been waiting anywhere. */
 	if (!next->pid || !pmc_task_switches(next) ||
 	    !pmc_soft_is_sampled(HWPMC_SOFT_SCHED_SWITCH))
 		return;
 
-	if (!arrival->task)
-		pmc_departure_read(next, &arrival->wait, now_ns);
-	if (arrival->task || arrival->wait.is_unknown) {
+	if (!in->task)
+		pmc_switch_out_read(next, &in->wait, now_ns);
+	if (in->task || in->wait.is_unknown) {
 		pmc_soft_lose(HWPMC_SOFT_SCHED_SWITCH);
 		return;
 	}
-	arrival->task = next;
-	irq_work_queue(&arrival->work);
+	in->task = next;
+	irq_work_queue(&in->work);
 }
 
 static int pmc_switch_attach(struct pmc_hook *hook)
@@ -157,17 +157,18 @@ static int pmc_switch_attach(struct pmc_hook *hook)
 	unsigned int cpu;
 	int err;
 
-	pmc_departures = __vcalloc(PMC_DEPARTURES, sizeof(*pmc_departures),
-				   GFP_KERNEL | __GFP_NOWARN);
-	if (!pmc_departures)
+	pmc_switch_outs = __vcalloc(PMC_SWITCH_OUT_SLOTS,
+				    sizeof(*pmc_switch_outs),
+				    GFP_KERNEL | __GFP_NOWARN);
+	if (!pmc_switch_outs)
 		return -ENOMEM;
-	pmc_departures_overflowed = false;
+	pmc_switch_outs_overflowed = false;
 	for_each_possible_cpu(cpu)
-		per_cpu(pmc_arrivals, cpu).work =
+		per_cpu(pmc_switch_ins, cpu).work =
 			IRQ_WORK_INIT_HARD(pmc_switch_sample);
 	err = pmc_hook_attach_tracepoint(hook);
 	if (err)
-		vfree(pmc_departures);
+		vfree(pmc_switch_outs);
 	return err;
 }
 
@@ -178,8 +179,8 @@ static void pmc_switch_detach(struct pmc_hook *hook)
 	pmc_hook_detach_tracepoint(hook);
 	tracepoint_synchronize_unregister();
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(pmc_arrivals, cpu).work);
-	vfree(pmc_departures);
+		irq_work_sync(&per_cpu(pmc_switch_ins, cpu).work);
+	vfree(pmc_switch_outs);
 }
 
 /* Both come after the probe that loads the incoming thread's counters. */

@@ -25,7 +25,7 @@
 #include "sample/recording.h"
 
 /* How long a stop waits for a reader that makes no room in the rings. */
-#define PMC_PATIENCE_NS (2 * NSEC_PER_SEC)
+#define PMC_READER_TIMEOUT_NS (2 * NSEC_PER_SEC)
 
 struct pmc_waits_pass {
 	struct work_struct work;
@@ -52,8 +52,9 @@ static bool pmc_wait_weigh(const struct pmc *pmc, const struct pmc_wait *wait,
 }
 
 /* Weighs the wait that the current thread has just ended, if it is to be sampled. */
-bool pmc_wait_admit(struct pmc_counter *counter, const struct pmc_wait *wait,
-		    struct pmc_sample_data *sd)
+bool pmc_wait_should_sample(struct pmc_counter *counter,
+			    const struct pmc_wait *wait,
+			    struct pmc_sample_data *sd)
 {
 	struct pmc *pmc = counter->pmc;
 
@@ -80,7 +81,7 @@ static void pmc_waits_close(struct pmc *pmc)
 }
 
 /* Under RCU. */
-static bool pmc_waits_cover(struct pmc *pmc, struct task_struct *task)
+static bool pmc_waits_is_target(struct pmc *pmc, struct task_struct *task)
 {
 	const struct pmc_thread_counter *tc;
 
@@ -106,7 +107,7 @@ static void pmc_waits_sample_for(struct pmc *pmc, struct task_struct *task,
 	struct pmc_counter counter = { .pmc = pmc, .task = task };
 	struct pmc_sample_data sd = {};
 
-	if (!pmc_waits_cover(pmc, task) || !pmc_wait_weigh(pmc, wait, &sd))
+	if (!pmc_waits_is_target(pmc, task) || !pmc_wait_weigh(pmc, wait, &sd))
 		return;
 	sd.flags |= HWPMC_SAMPLE_WAITING;
 	local_irq_disable();
@@ -127,7 +128,7 @@ static bool pmc_waits_wanted(struct list_head *pmcs, struct task_struct *task)
 
 	rcu_read_lock();
 	pmc_for_each_member(pmc, pmcs)
-		wanted = wanted || pmc_waits_cover(pmc, task);
+		wanted = wanted || pmc_waits_is_target(pmc, task);
 	rcu_read_unlock();
 	return wanted;
 }
@@ -136,8 +137,8 @@ static bool pmc_waits_wanted(struct list_head *pmcs, struct task_struct *task)
  * The task's lock holds up its exit and its exec, so its kernel stack stays, and its
  * address space is the one that was borrowed.
  */
-static void pmc_waits_visit(struct list_head *pmcs, struct task_struct *task,
-			    pid_t tid)
+static void pmc_waits_sample_thread(struct list_head *pmcs,
+				    struct task_struct *task, pid_t tid)
 {
 	struct mm_struct *mm = get_task_mm(task);
 	struct pmc_wait wait;
@@ -206,18 +207,18 @@ static void pmc_waits_run(struct work_struct *work)
 	struct pmc *first = pass->first;
 	struct pmc_owner *owner = first->owner;
 	struct pmc_rings *rings = rcu_dereference_protected(owner->rings, true);
-	bool patient = ktime_get_mono_fast_ns() <
-		       first->progress_ns + PMC_PATIENCE_NS;
+	bool waits_for_reader = ktime_get_mono_fast_ns() <
+				first->progress_ns + PMC_READER_TIMEOUT_NS;
 	pid_t tid = first->closed_tid + 1;
 	struct task_struct *task;
 
 	for (; !pass->err && (task = pmc_waits_next(owner->pid_ns, &tid));
 	     tid++) {
 		if (task != current && pmc_waits_wanted(pass->pmcs, task)) {
-			if (patient && !pmc_waits_have_room(rings)) {
+			if (waits_for_reader && !pmc_waits_have_room(rings)) {
 				pass->err = -EAGAIN;
 			} else {
-				pmc_waits_visit(pass->pmcs, task, tid);
+				pmc_waits_sample_thread(pass->pmcs, task, tid);
 				first->progress_ns = ktime_get_mono_fast_ns();
 			}
 		}

@@ -126,7 +126,7 @@ void pmc_amd_probe(void)
 		.counter_msr = MSR_K7_PERFCTR0,
 		.msr_step = 1,
 		.width = PMC_AMD_WIDTH,
-		.vetted = cpu->x86 <= 0x1a,
+		.errata_handled = cpu->x86 <= 0x1a,
 	};
 	if (boot_cpu_has(X86_FEATURE_PERFCTR_CORE)) {
 		pmc_x86.nr_counters = PMC_AMD_CORE_COUNTERS;

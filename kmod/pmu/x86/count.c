@@ -16,7 +16,7 @@ static void pmc_x86_count_load(struct pmc_counter *counter)
 	if (unlikely(!cpu->ready))
 		pmc_x86_cpu_prepare(cpu);
 	/* Going on from where the register stopped saves a slow write. */
-	counter->raw = cpu->resting[event->slot];
+	counter->raw = cpu->stopped_values[event->slot];
 	if (unlikely(pmc->rdpmc_raw || counter->raw - top >= top / 4)) {
 		counter->raw = top;
 		if (pmc->rdpmc_raw)
@@ -54,7 +54,7 @@ static void pmc_x86_count_save(struct pmc_counter *counter)
 
 	pmc_x86_disable(cpu, event);
 	pmc_x86_count_read(counter);
-	cpu->resting[event->slot] = counter->raw;
+	cpu->stopped_values[event->slot] = counter->raw;
 }
 
 static int pmc_x86_rdpmc_changing(struct kprobe *probe, struct pt_regs *regs)
@@ -64,7 +64,7 @@ static int pmc_x86_rdpmc_changing(struct kprobe *probe, struct pt_regs *regs)
 }
 
 static struct pmc_hook pmc_x86_rdpmc_hook =
-	PMC_KPROBE("set_attr_rdpmc", pmc_x86_rdpmc_changing);
+	PMC_KPROBE(PMC_SYMBOL_RDPMC_SETTING, pmc_x86_rdpmc_changing);
 
 static int pmc_x86_rdpmc(struct pmc *pmc, u32 *index)
 {

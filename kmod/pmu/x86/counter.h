@@ -29,12 +29,13 @@ struct pmc_x86_cpu {
 	u64 fixed_control;
 	u64 kernel_global_control;
 	struct pmc_counter *counters[PMC_X86_SLOTS];
-	u64 resting[PMC_X86_SLOTS]; /* what an idle register holds, if known */
+	u64 stopped_values
+		[PMC_X86_SLOTS]; /* what an idle register holds, if known */
 };
 
 DECLARE_PER_CPU(struct pmc_x86_cpu, pmc_x86_cpus);
 
-/* pmu/x86/counter.c */
+/* pmu/x86/setup.c */
 void pmc_x86_cpu_prepare(struct pmc_x86_cpu *cpu);
 
 /* pmu/x86/count.c */

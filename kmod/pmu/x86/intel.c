@@ -100,15 +100,16 @@ static int pmc_iaf_check(struct pmc *pmc, struct hwpmc_allocate *request)
  * An extra register selects nothing while it is zero, and the threshold of load
  * latency acts only on PEBS.
  */
-static bool pmc_iap_understood(const struct perf_event *event)
+static bool pmc_iap_is_fully_encoded(const struct perf_event *event)
 {
-	unsigned int extra_msr = event->hw.extra_reg.reg;
+	const struct perf_event_attr *attr = pmc_event_attr(event);
+	unsigned int extra_msr = pmc_event_x86_extra_msr(event);
 
-	if (event->attr.config & PMC_INTEL_WIDE_BITS & ~event->hw.config)
+	if (attr->config & PMC_INTEL_WIDE_BITS & ~pmc_event_x86_select(event))
 		return false;
-	if (extra_msr == MSR_PEBS_LD_LAT_THRESHOLD && !event->attr.precise_ip)
+	if (extra_msr == MSR_PEBS_LD_LAT_THRESHOLD && !attr->precise_ip)
 		return false;
-	return !extra_msr == !event->attr.config1;
+	return !extra_msr == !attr->config1;
 }
 
 static int pmc_iap_setup(struct pmc *pmc, struct hwpmc_allocate *request)
@@ -119,7 +120,7 @@ static int pmc_iap_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 		.takes_nmi = true,
 		.perf_type = PERF_TYPE_RAW,
 		.by_core_type = pmc->encodings,
-		.understood = pmc_iap_understood,
+		.is_fully_encoded = pmc_iap_is_fully_encoded,
 	};
 	unsigned int type;
 
@@ -205,7 +206,7 @@ static struct pmc_class pmc_iaf_class = {
 };
 
 /* From Meteor Lake on, each core of a hybrid lists its own counters. */
-static void pmc_intel_survey(void *unused)
+static void pmc_intel_read_counter_masks(void *unused)
 {
 	struct pmc_intel_core *core = &pmc_intel_cores[pmc_intel_core_type()];
 	unsigned int eax, ebx, ecx, edx;
@@ -241,7 +242,7 @@ static u32 pmc_intel_find_cores(unsigned int nr_counters, unsigned int nr_fixed)
 		big->counters = GENMASK(7, 0);
 		big->fixed = GENMASK(3, 0);
 	}
-	on_each_cpu(pmc_intel_survey, NULL, true);
+	on_each_cpu(pmc_intel_read_counter_masks, NULL, true);
 	return GENMASK(model == PMC_ARROW_LAKE_H ? HWPMC_X86_CORE_LOW_POWER :
 						   HWPMC_X86_CORE_EFFICIENCY,
 		       0);
@@ -290,9 +291,10 @@ static void pmc_intel_describe(unsigned int version)
 					iap->width,
 		.unmask = PMC_X86_UNMASK_LAST,
 		/* With this feature, transactions overwrite counter 3. */
-		.vetted = pmc_intel_cores[0].rules != pmc_unknown_rules &&
-			  version <= 5 &&
-			  !boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT),
+		.errata_handled = pmc_intel_cores[0].rules !=
+					  pmc_unknown_rules &&
+				  version <= 5 &&
+				  !boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT),
 	};
 	for (type = 0; type < ARRAY_SIZE(pmc_intel_cores); type++)
 		pmc_x86.absent_bits[type] =

@@ -13,7 +13,7 @@ static const struct pmc_x86_pmu pmc_k7_pmu = {
 	.reserved_counter_msr = MSR_K7_PERFCTR0,
 	.msr_step = 1,
 	.width = 48,
-	.vetted = true,
+	.errata_handled = true,
 };
 
 static const struct pmc_x86_pmu pmc_p6_pmu = {
@@ -26,7 +26,7 @@ static const struct pmc_x86_pmu pmc_p6_pmu = {
 	.global_bits = ARCH_PERFMON_EVENTSEL_ENABLE,
 	.width = 40,
 	.unmask = PMC_X86_UNMASK_FIRST, /* the Pentium M masks it */
-	.vetted = true,
+	.errata_handled = true,
 	.p6 = true,
 };
 

@@ -101,7 +101,7 @@ static void pmc_p5_release(void)
 	cancel_delayed_work_sync(&pmc_p5_poller);
 }
 
-static int pmc_p5_equip(struct pmc *pmc, struct hwpmc_allocate *request)
+static int pmc_p5_direct_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	pmc->ops = &pmc_p5_ops;
 	return 0;
@@ -116,7 +116,7 @@ static bool pmc_p5_is_open_to_users(void)
 static const struct pmc_direct pmc_p5_direct = {
 	.acquire = pmc_p5_acquire,
 	.release = pmc_p5_release,
-	.setup = pmc_p5_equip,
+	.setup = pmc_p5_direct_setup,
 	.is_open_to_users = pmc_p5_is_open_to_users,
 };
 

@@ -14,23 +14,23 @@
 /* How long after an overflow an NMI without a cause can be its own. */
 #define PMC_LATE_NMI_MS 100
 /* Some CPUs miss the overflow of a counter that was loaded with -1. */
-#define PMC_LEAST_LEFT 2
+#define PMC_MIN_LEFT 2
 
 /* Outside an NMI, a sampler this far past zero was put there by someone else. */
-#define PMC_MOST_SKID BIT(20)
+#define PMC_MAX_SKID BIT(20)
 
 static __always_inline void pmc_x86_arm(struct pmc_counter *counter,
 					const struct pmc_x86_event *event)
 {
-	u64 left = clamp_t(s64, counter->period.left, PMC_LEAST_LEFT,
+	u64 left = clamp_t(s64, counter->period.left, PMC_MIN_LEFT,
 			   pmc_x86_is_p6() ? S32_MAX : event->mask / 2);
 
 	counter->raw = -left & event->mask;
 	wrmsrq(event->counter_msr, counter->raw);
 }
 
-static void pmc_x86_fold(struct pmc_counter *counter,
-			 const struct pmc_x86_event *event, u64 raw)
+static void pmc_x86_accumulate(struct pmc_counter *counter,
+			       const struct pmc_x86_event *event, u64 raw)
 {
 	u64 events = (raw - counter->raw) & event->mask;
 
@@ -52,7 +52,7 @@ static void pmc_x86_sample_load(struct pmc_counter *counter)
 	if (unlikely(!cpu->ready))
 		pmc_x86_cpu_prepare(cpu);
 	pmc_x86_arm(counter, event);
-	cpu->resting[event->slot] = 0;
+	cpu->stopped_values[event->slot] = 0;
 	cpu->counters[event->slot] = counter;
 	barrier();
 	WRITE_ONCE(cpu->sampling, cpu->sampling | BIT(event->slot));
@@ -61,7 +61,7 @@ static void pmc_x86_sample_load(struct pmc_counter *counter)
 
 static bool pmc_x86_was_zeroed(const struct pmc_x86_event *event, u64 raw)
 {
-	return raw > PMC_MOST_SKID && !(raw & pmc_x86_top_bit(event));
+	return raw > PMC_MAX_SKID && !(raw & pmc_x86_top_bit(event));
 }
 
 /* An overflow whose NMI has not come yet is sampled after the next load. */
@@ -81,7 +81,7 @@ static void pmc_x86_sample_save(struct pmc_counter *counter)
 	raw = native_read_pmc(event->rdpmc_index);
 	if (unlikely(pmc_x86_was_zeroed(event, raw)))
 		pmc_set_status(counter->pmc, HWPMC_STATUS_DISTURBED);
-	pmc_x86_fold(counter, event, raw);
+	pmc_x86_accumulate(counter, event, raw);
 }
 
 /* Only the NMI folds a loaded sampler's events, and it always changes count. */
@@ -115,13 +115,13 @@ static __always_inline bool pmc_x86_service(struct pmc_counter *counter,
 
 	if (raw & pmc_x86_top_bit(event))
 		return false;
-	pmc_x86_fold(counter, event, raw);
+	pmc_x86_accumulate(counter, event, raw);
 	if (likely(counter->period.left <= 0))
 		pmc_sample_overflow(counter, &sd, now_ns);
 	if (unlikely(counter->pmc->weighs_handler)) {
 		counter->raw = raw;
-		pmc_x86_fold(counter, event,
-			     native_read_pmc(event->rdpmc_index));
+		pmc_x86_accumulate(counter, event,
+				   native_read_pmc(event->rdpmc_index));
 	}
 	/* Last, so that the next period is not spent on this sample. */
 	pmc_x86_arm(counter, event);

@@ -88,7 +88,7 @@ static bool pmc_x86_kvm_loaded(void)
 	return true;
 }
 
-struct pmc_x86_switcher {
+struct pmc_mm_switch {
 	struct work_struct work;
 	struct mm_struct *mm;
 };
@@ -96,7 +96,7 @@ struct pmc_x86_switcher {
 static void pmc_x86_switch_mm(struct work_struct *work)
 {
 	struct mm_struct *mm =
-		container_of(work, struct pmc_x86_switcher, work)->mm;
+		container_of(work, struct pmc_mm_switch, work)->mm;
 
 	local_irq_disable();
 	leave_mm();
@@ -111,27 +111,27 @@ static void pmc_x86_switch_mm(struct work_struct *work)
  */
 static int pmc_x86_flush_dirty(void)
 {
-	struct pmc_x86_switcher *switchers =
-		kvcalloc(nr_cpu_ids, sizeof(*switchers), GFP_KERNEL);
+	struct pmc_mm_switch *switches =
+		kvcalloc(nr_cpu_ids, sizeof(*switches), GFP_KERNEL);
 	unsigned int cpu;
 
-	if (!switchers)
+	if (!switches)
 		return -ENOMEM;
 	cpus_read_lock();
 	for_each_online_cpu(cpu) {
-		switchers[cpu].mm = current->mm;
-		INIT_WORK(&switchers[cpu].work, pmc_x86_switch_mm);
-		queue_work_on(cpu, system_highpri_wq, &switchers[cpu].work);
+		switches[cpu].mm = current->mm;
+		INIT_WORK(&switches[cpu].work, pmc_x86_switch_mm);
+		queue_work_on(cpu, system_highpri_wq, &switches[cpu].work);
 	}
 	for_each_online_cpu(cpu)
-		flush_work(&switchers[cpu].work);
+		flush_work(&switches[cpu].work);
 	cpus_read_unlock();
-	kvfree(switchers);
+	kvfree(switches);
 	return 0;
 }
 
 /* With the counters reserved: HWPMC_REASON_PMU_FREE, or what is in the way. */
-static int pmc_x86_examine(bool forced)
+static int pmc_x86_check_free(bool forced)
 {
 	int err = pmc_perf_try_kernel();
 	bool enabled = false;
@@ -141,7 +141,7 @@ static int pmc_x86_examine(bool forced)
 	on_each_cpu(pmc_x86_find_enabled, &enabled, true);
 	if (enabled)
 		return HWPMC_REASON_FIRMWARE;
-	if (!forced && !pmc_x86.vetted)
+	if (!forced && !pmc_x86.errata_handled)
 		return HWPMC_REASON_MODEL;
 	err = pmc_x86_user_rdpmc() ? pmc_x86_flush_dirty() : 0;
 	return err ?: HWPMC_REASON_PMU_FREE;
@@ -155,7 +155,7 @@ static int pmc_x86_acquire(bool forced)
 		return HWPMC_REASON_KVM;
 	if (!pmc_x86_reserve())
 		return HWPMC_REASON_PMU_RESERVED;
-	reason = pmc_x86_examine(forced);
+	reason = pmc_x86_check_free(forced);
 	if (reason == HWPMC_REASON_PMU_FREE)
 		pmc_x86_poll_later();
 	else
@@ -177,7 +177,7 @@ static void pmc_x86_release(void)
 static bool pmc_x86_is_open_to_users(void)
 {
 	return current->mm && pmc_x86_user_rdpmc() &&
-	       !atomic_read(&current->mm->context.perf_rdpmc_allowed);
+	       !pmc_mm_has_perf_rdpmc(current->mm);
 }
 
 const struct pmc_direct pmc_x86_direct = {

@@ -48,7 +48,7 @@ struct pmc_x86_pmu {
 	u64 absent_bits[PMC_X86_CORE_TYPES]; /* of those, what a type lacks */
 	unsigned int width; /* of the narrowest counter */
 	enum pmc_x86_unmask unmask;
-	bool vetted; /* we handle each erratum of the model that the kernel does */
+	bool errata_handled; /* we handle each erratum of the model that the kernel does */
 	bool p6; /* see pmc_x86_is_p6() */
 };
 
@@ -99,7 +99,7 @@ static inline bool pmc_x86_user_rdpmc(void)
 	return __read_cr4() & X86_CR4_PCE;
 }
 
-/* pmu/x86/counter.c */
+/* pmu/x86/setup.c */
 int pmc_x86_setup(struct pmc *pmc, struct hwpmc_allocate *request);
 void pmc_x86_cpu_reset(void);
 void pmc_x86_cpu_release(void *unused);

@@ -22,9 +22,9 @@ struct pmc_uncore {
 	struct pmc_uncore_event event;
 	struct pmc *pmc;
 	/* pmc_uncore_lock. While the seat is open, one of the next two is set. */
-	struct perf_event *kernel_event;
-	bool programs; /* cleared on the seat's CPU while it is loaded */
-	u64 kernel_events; /* of kernel events that are gone */
+	struct perf_event *driver_event;
+	bool is_direct; /* cleared on the seat's CPU while it is loaded */
+	u64 released_events; /* of kernel events that are gone */
 	struct list_head node;
 };
 
@@ -45,7 +45,7 @@ static void pmc_uncore_load(struct pmc_counter *counter)
 	const struct pmc_uncore_event *event = &uncore->event;
 	u64 control;
 
-	if (!uncore->programs)
+	if (!uncore->is_direct)
 		return;
 	/* The same bits from every CPU, so that two may do this at once. */
 	if (event->global_control_msr) {
@@ -73,7 +73,7 @@ static u64 pmc_uncore_read(struct pmc_counter *counter)
 	const struct pmc_uncore *uncore = pmc_uncore(counter->pmc);
 	u64 raw;
 
-	if (uncore->programs && pmc_uncore_still_ours(counter)) {
+	if (uncore->is_direct && pmc_uncore_still_ours(counter)) {
 		rdmsrq(uncore->event.counter_msr, raw);
 		local64_add((raw - counter->raw) & PMC_UNCORE_MASK,
 			    &counter->count);
@@ -87,33 +87,33 @@ static void pmc_uncore_save(struct pmc_counter *counter)
 	const struct pmc_uncore *uncore = pmc_uncore(counter->pmc);
 
 	pmc_uncore_read(counter);
-	if (uncore->programs && pmc_uncore_still_ours(counter))
+	if (uncore->is_direct && pmc_uncore_still_ours(counter))
 		wrmsrq(uncore->event.select_msr, 0);
 }
 
 /* By now the driver has moved its events to the last CPU, which is this one. */
 static void pmc_uncore_suspend(struct pmc_counter *counter)
 {
-	pmc_perf_pause(pmc_uncore(counter->pmc)->kernel_event);
+	pmc_perf_pause(pmc_uncore(counter->pmc)->driver_event);
 }
 
 static void pmc_uncore_resume(struct pmc_counter *counter)
 {
-	pmc_perf_unpause(pmc_uncore(counter->pmc)->kernel_event);
+	pmc_perf_unpause(pmc_uncore(counter->pmc)->driver_event);
 }
 
-static u64 pmc_uncore_read_kernel(const struct pmc_uncore *uncore)
+static u64 pmc_uncore_read_driver(const struct pmc_uncore *uncore)
 {
-	struct perf_event *event = uncore->kernel_event;
+	struct perf_event *event = uncore->driver_event;
 	u64 enabled_ns, running_ns, value;
 
 	lockdep_assert_held(&pmc_uncore_lock);
 	if (!event)
-		return uncore->kernel_events;
+		return uncore->released_events;
 	value = perf_event_read_value(event, &enabled_ns, &running_ns);
-	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+	if (pmc_event_is_evicted(event))
 		pmc_set_status(uncore->pmc, HWPMC_STATUS_EVICTED);
-	return uncore->kernel_events + value;
+	return uncore->released_events + value;
 }
 
 static u64 pmc_uncore_total(struct pmc *pmc)
@@ -121,7 +121,7 @@ static u64 pmc_uncore_total(struct pmc *pmc)
 	u64 total;
 
 	mutex_lock(&pmc_uncore_lock);
-	total = pmc_uncore_read_kernel(pmc_uncore(pmc));
+	total = pmc_uncore_read_driver(pmc_uncore(pmc));
 	mutex_unlock(&pmc_uncore_lock);
 	pmc_cpu_publish(pmc);
 	return total + pmc_counters_sum(pmc, PMC_TOTAL_EVENTS);
@@ -134,29 +134,29 @@ static void pmc_uncore_poll(struct work_struct *work)
 	pmc_cpu_publish_all();
 	mutex_lock(&pmc_uncore_lock);
 	list_for_each_entry(uncore, &pmc_uncores_open, node)
-		pmc_uncore_read_kernel(uncore);
+		pmc_uncore_read_driver(uncore);
 	if (!list_empty(&pmc_uncores_open))
 		queue_delayed_work(pmc_workqueue, &pmc_uncore_poller,
 				   PMC_UNCORE_POLL_JIFFIES);
 	mutex_unlock(&pmc_uncore_lock);
 }
 
-static int pmc_uncore_take(struct pmc_uncore *uncore, unsigned int cpu)
+static int pmc_uncore_claim(struct pmc_uncore *uncore, unsigned int cpu)
 {
 	const struct pmc_uncore_event *event = &uncore->event;
-	struct perf_event *kernel_event =
-		pmc_uncore_ask_driver(event->driver, event->perf_config, cpu);
+	struct perf_event *driver_event =
+		pmc_uncore_create_event(event->driver, event->perf_config, cpu);
 	u64 select;
 
-	if (IS_ERR(kernel_event))
-		return PTR_ERR(kernel_event);
+	if (IS_ERR(driver_event))
+		return PTR_ERR(driver_event);
 	/* Firmware, or a tool, may be using the register. */
-	if (!kernel_event &&
+	if (!driver_event &&
 	    (rdmsrq_safe_on_cpu(cpu, event->select_msr, &select) ||
 	     select & event->enable_bit))
 		return -ENOSPC;
-	uncore->kernel_event = kernel_event;
-	uncore->programs = !kernel_event;
+	uncore->driver_event = driver_event;
+	uncore->is_direct = !driver_event;
 	return 0;
 }
 
@@ -166,7 +166,7 @@ static int pmc_uncore_open(struct pmc_cpu_counter *cc)
 	int err;
 
 	mutex_lock(&pmc_uncore_lock);
-	err = pmc_uncore_take(uncore, cc->cpu);
+	err = pmc_uncore_claim(uncore, cc->cpu);
 	if (!err) {
 		list_add(&uncore->node, &pmc_uncores_open);
 		queue_delayed_work(pmc_workqueue, &pmc_uncore_poller,
@@ -183,11 +183,11 @@ static void pmc_uncore_close(struct pmc_cpu_counter *cc)
 	if (pmc_is_running(uncore->pmc))
 		pmc_set_status(uncore->pmc, HWPMC_STATUS_OFFLINE);
 	mutex_lock(&pmc_uncore_lock);
-	uncore->kernel_events = pmc_uncore_read_kernel(uncore);
-	if (uncore->kernel_event)
-		perf_event_release_kernel(uncore->kernel_event);
-	uncore->kernel_event = NULL;
-	uncore->programs = false;
+	uncore->released_events = pmc_uncore_read_driver(uncore);
+	if (uncore->driver_event)
+		perf_event_release_kernel(uncore->driver_event);
+	uncore->driver_event = NULL;
+	uncore->is_direct = false;
 	list_del(&uncore->node);
 	mutex_unlock(&pmc_uncore_lock);
 }
@@ -210,18 +210,18 @@ static void pmc_uncore_yield(void *data)
 
 	if (pmc_counter_loaded(counter))
 		pmc_uncore_save(counter);
-	uncore->programs = false;
+	uncore->is_direct = false;
 	pmc_set_status(uncore->pmc, HWPMC_STATUS_EVICTED);
 }
 
 /* A seat's CPU is online while it is open, and closing it takes our lock. */
-static void pmc_uncore_driver_arrived(const char *name)
+static void pmc_uncore_driver_added(const char *name)
 {
 	struct pmc_uncore *uncore;
 
 	mutex_lock(&pmc_uncore_lock);
 	list_for_each_entry(uncore, &pmc_uncores_open, node)
-		if (uncore->programs && !strcmp(uncore->event.driver, name))
+		if (uncore->is_direct && !strcmp(uncore->event.driver, name))
 			smp_call_function_single(uncore->pmc->cpu,
 						 pmc_uncore_yield, uncore,
 						 true);
@@ -245,7 +245,7 @@ int pmc_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request)
 int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		     const struct pmc_uncore_event *event)
 {
-	int err = pmc_uncore_watch_drivers(pmc, pmc_uncore_driver_arrived);
+	int err = pmc_uncore_use_driver_hook(pmc, pmc_uncore_driver_added);
 	struct pmc_uncore *uncore;
 
 	if (err)

@@ -27,11 +27,11 @@ int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 void pmc_uncore_teardown(struct pmc *pmc);
 
 /* pmu/x86/uncore/driver.c */
-int pmc_uncore_watch_drivers(struct pmc *pmc,
-			     void (*arrived)(const char *name));
+int pmc_uncore_use_driver_hook(struct pmc *pmc,
+			       void (*added)(const char *name));
 bool pmc_uncore_has_driver(const char *name);
-struct perf_event *pmc_uncore_ask_driver(const char *name, u64 config,
-					 unsigned int cpu);
+struct perf_event *pmc_uncore_create_event(const char *name, u64 config,
+					   unsigned int cpu);
 
 /* pmu/x86/uncore/amd.c: the rows of K8 that follow the cores' own. */
 unsigned int pmc_amd_uncore_probe(unsigned int index);

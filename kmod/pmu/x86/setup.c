@@ -27,7 +27,7 @@ void pmc_x86_cpu_reset(void)
 	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
 
 	cpu->ready = false;
-	memset(cpu->resting, 0, sizeof(cpu->resting));
+	memset(cpu->stopped_values, 0, sizeof(cpu->stopped_values));
 }
 
 /* Leaves the registers as the kernel had them. Nothing is loaded. */

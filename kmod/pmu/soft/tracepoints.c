@@ -40,9 +40,8 @@ static void pmc_soft_interrupt(void *data, int irq, struct irqaction *action,
 		return;
 	}
 	pmc_soft_count(HWPMC_SOFT_INTR_ITHREAD, PMC_SOFT_ALL, &sd);
-	pmc_soft_count(test_bit(PMC_IRQ_THREAD_DUE, &action->thread_flags) ?
-			       HWPMC_SOFT_INTR_WAITING :
-			       HWPMC_SOFT_INTR_SCHEDULE,
+	pmc_soft_count(pmc_irq_thread_is_due(action) ? HWPMC_SOFT_INTR_WAITING :
+						       HWPMC_SOFT_INTR_SCHEDULE,
 		       PMC_SOFT_ALL, &sd);
 }
 

@@ -17,18 +17,18 @@ static LIST_HEAD(pmc_perf_pmcs);
 static DEFINE_MUTEX(pmc_perf_lock);
 
 /* A row gives a trial one system PMC and one process PMC at most. */
-#define PMC_TRIAL_MAX (2 * HWPMC_ROWS_MAX)
+#define PMC_DRY_RUN_MAX (2 * HWPMC_ROWS_MAX)
 
-struct pmc_trial {
-	struct pmc_perf *members[PMC_TRIAL_MAX];
-	struct perf_event *events[PMC_TRIAL_MAX];
+struct pmc_dry_run {
+	struct pmc_perf *members[PMC_DRY_RUN_MAX];
+	struct perf_event *events[PMC_DRY_RUN_MAX];
 	unsigned int count;
 	unsigned int core_type;
 	bool needs_spare;
 };
 
 /* Fails with -EDQUOT if no counter is left for cycles, which every PMU counts. */
-static int pmc_trial_check_spare(void)
+static int pmc_dry_run_check_spare(void)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -43,21 +43,21 @@ static int pmc_trial_check_spare(void)
 
 	if (err)
 		return err == -ENOMEM ? err : -EDQUOT;
-	if (event->state == PERF_EVENT_STATE_ERROR)
+	if (pmc_event_is_evicted(event))
 		err = -EDQUOT;
 	perf_event_release_kernel(event);
 	return err;
 }
 
-static long pmc_trial_run(void *data)
+static long pmc_dry_run_create_events(void *data)
 {
-	struct pmc_trial *trial = data;
+	struct pmc_dry_run *run = data;
 	long err = 0, spare_err = 0;
 	unsigned int made;
 
-	for (made = 0; made < trial->count; made++) {
+	for (made = 0; made < run->count; made++) {
 		struct perf_event_attr attr =
-			pmc_perf_attr(trial->members[made], trial->core_type);
+			pmc_perf_attr(run->members[made], run->core_type);
 		struct perf_event *event;
 
 		attr.freq = 0;
@@ -68,80 +68,78 @@ static long pmc_trial_run(void *data)
 			err = PTR_ERR(event);
 			break;
 		}
-		trial->events[made] = event;
+		run->events[made] = event;
 	}
-	if (!err && trial->needs_spare)
-		spare_err = pmc_trial_check_spare();
+	if (!err && run->needs_spare)
+		spare_err = pmc_dry_run_check_spare();
 	while (made--) {
-		const struct pmc_perf *member = trial->members[made];
+		const struct pmc_perf *member = run->members[made];
 
-		if (!err && member->understood &&
-		    !member->understood(trial->events[made]))
+		if (!err && member->is_fully_encoded &&
+		    !member->is_fully_encoded(run->events[made]))
 			err = -EINVAL;
-		if (!err &&
-		    trial->events[made]->state == PERF_EVENT_STATE_ERROR)
+		if (!err && pmc_event_is_evicted(run->events[made]))
 			err = -ENOSPC;
-		perf_event_release_kernel(trial->events[made]);
+		perf_event_release_kernel(run->events[made]);
 	}
 	return err ?: spare_err;
 }
 
 /* The privileged owner whose process PMCs take the most counters. */
-static const struct pmc_owner *pmc_perf_greediest(void)
+static const struct pmc_owner *pmc_perf_largest_owner(void)
 {
-	const struct pmc_owner *greediest = NULL;
-	struct pmc_perf *shared, *other;
+	const struct pmc_owner *largest = NULL;
+	struct pmc_perf *perf, *other;
 	unsigned int most = 0;
 
-	list_for_each_entry(shared, &pmc_perf_pmcs, node) {
+	list_for_each_entry(perf, &pmc_perf_pmcs, node) {
 		unsigned int count = 0;
 
-		if (pmc_is_system(shared->pmc) || !shared->pmc->privileged)
+		if (pmc_is_system(perf->pmc) || !perf->pmc->privileged)
 			continue;
 		list_for_each_entry(other, &pmc_perf_pmcs, node)
-			count += other->pmc->owner == shared->pmc->owner &&
+			count += other->pmc->owner == perf->pmc->owner &&
 				 !pmc_is_system(other->pmc);
 		if (count > most) {
 			most = count;
-			greediest = shared->pmc->owner;
+			largest = perf->pmc->owner;
 		}
 	}
-	return greediest;
+	return largest;
 }
 
 /* A CPU of that type, the busier the better, or -1. */
-static int pmc_trial_cpu(const struct pmc *pmc, unsigned int type)
+static int pmc_dry_run_cpu(const struct pmc *pmc, unsigned int type)
 {
 	unsigned int here = raw_smp_processor_id();
-	struct pmc_perf *shared;
+	struct pmc_perf *perf;
 
 	if (pmc_is_system(pmc))
 		return pmc->cpu;
-	list_for_each_entry(shared, &pmc_perf_pmcs, node)
-		if (pmc_is_system(shared->pmc) &&
-		    cpu_online(shared->pmc->cpu) &&
-		    shared->pmc->core_types & BIT(type))
-			return shared->pmc->cpu;
+	list_for_each_entry(perf, &pmc_perf_pmcs, node)
+		if (pmc_is_system(perf->pmc) && cpu_online(perf->pmc->cpu) &&
+		    perf->pmc->core_types & BIT(type))
+			return perf->pmc->cpu;
 	return pmc_core_type_of(here) == type ? here : pmc_core_type_cpu(type);
 }
 
-static int pmc_trial(struct pmc_perf *newcomer, unsigned int type)
+static int pmc_dry_run(struct pmc_perf *candidate, unsigned int type)
 {
-	const struct pmc *pmc = newcomer->pmc;
+	const struct pmc *pmc = candidate->pmc;
 	const struct pmc_owner *owner =
-		pmc_is_system(pmc) ? pmc_perf_greediest() : pmc->owner;
-	int cpu = pmc_trial_cpu(pmc, type), err;
-	struct pmc_perf *shared;
-	struct pmc_trial *trial;
+		pmc_is_system(pmc) ? pmc_perf_largest_owner() : pmc->owner;
+	int cpu = pmc_dry_run_cpu(pmc, type), err;
+	struct pmc_perf *perf;
+	struct pmc_dry_run *run;
 
 	if (cpu < 0)
 		return 0;
-	trial = kzalloc(sizeof(*trial), GFP_KERNEL);
-	if (!trial)
+	run = kzalloc(sizeof(*run), GFP_KERNEL);
+	if (!run)
 		return -ENOMEM;
-	trial->core_type = type;
-	list_for_each_entry(shared, &pmc_perf_pmcs, node) {
-		const struct pmc *peer = shared->pmc;
+	run->core_type = type;
+	list_for_each_entry(perf, &pmc_perf_pmcs, node) {
+		const struct pmc *peer = perf->pmc;
 
 		if (!(peer->core_types & BIT(type)))
 			continue;
@@ -150,12 +148,12 @@ static int pmc_trial(struct pmc_perf *newcomer, unsigned int type)
 			continue;
 		if (pmc_is_system(peer) ? peer->cpu == cpu :
 					  peer->owner == owner)
-			trial->members[trial->count++] = shared;
-		trial->needs_spare |= !pmc->privileged && peer->owner == owner;
+			run->members[run->count++] = perf;
+		run->needs_spare |= !pmc->privileged && peer->owner == owner;
 	}
-	trial->members[trial->count++] = newcomer;
-	err = work_on_cpu(cpu, pmc_trial_run, trial);
-	kfree(trial);
+	run->members[run->count++] = candidate;
+	err = work_on_cpu(cpu, pmc_dry_run_create_events, run);
+	kfree(run);
 	return err;
 }
 
@@ -163,23 +161,23 @@ static int pmc_trial(struct pmc_perf *newcomer, unsigned int type)
  * Returns 0, -ENOSPC, -EDQUOT if the PMC may not take the last counter, or the
  * errno with which the kernel rejects the event.
  */
-int pmc_perf_admit(struct pmc_perf *shared)
+int pmc_perf_register(struct pmc_perf *perf)
 {
 	unsigned int type;
 	int err = 0;
 
 	mutex_lock(&pmc_perf_lock);
-	pmc_for_each_core_type(type, shared->pmc->core_types)
-		err = err ?: pmc_trial(shared, type);
+	pmc_for_each_core_type(type, perf->pmc->core_types)
+		err = err ?: pmc_dry_run(perf, type);
 	if (!err)
-		list_add(&shared->node, &pmc_perf_pmcs);
+		list_add(&perf->node, &pmc_perf_pmcs);
 	mutex_unlock(&pmc_perf_lock);
 	return err;
 }
 
-void pmc_perf_dismiss(struct pmc_perf *shared)
+void pmc_perf_unregister(struct pmc_perf *perf)
 {
 	mutex_lock(&pmc_perf_lock);
-	list_del(&shared->node);
+	list_del(&perf->node);
 	mutex_unlock(&pmc_perf_lock);
 }

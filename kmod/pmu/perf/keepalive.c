@@ -17,39 +17,25 @@
 #include "pmu/perf/event.h"
 #include "sample/sample.h"
 
-#define PMC_WATCH_JIFFIES (HZ / 4)
+#define PMC_KEEPALIVE_JIFFIES (HZ / 4)
 /* More than the kernel causes between starting a counter and unmasking. */
 #define PMC_STALL_EVENTS 256
 
-struct pmc_watch_cpu {
+struct pmc_keepalive_cpu {
 	unsigned int overflows; /* this CPU's own */
-	unsigned int seen; /* the watch's: overflows, at its last look */
+	unsigned int
+		overflows_at_poll; /* the watch's: overflows, at its last look */
 	u64 stopped_ns; /* when the kernel last stopped a counter here */
-	struct irq_work reviver;
+	struct irq_work restart_work;
 };
 
-static void pmc_watch_run(struct work_struct *work);
+static void pmc_keepalive_poll(struct work_struct *work);
 
-static DEFINE_PER_CPU(struct pmc_watch_cpu, pmc_watch_cpus);
-static DECLARE_DELAYED_WORK(pmc_watch_work, pmc_watch_run);
+static DEFINE_PER_CPU(struct pmc_keepalive_cpu, pmc_keepalive_cpus);
+static DECLARE_DELAYED_WORK(pmc_keepalive_work, pmc_keepalive_poll);
 /* kernel.perf_event_max_sample_rate, and a little more than its inverse. */
 static u32 pmc_kernel_rate = 1;
 u32 pmc_kernel_limit_ns __read_mostly;
-
-/*
- * The kernel reads a counter and then compares and exchanges hw.prev_count, to see
- * whether an overflow has armed the counter again in between. That misses one that
- * arms it with the same value as before, and the count then gains a whole turn of
- * the counter. On x86, whose overflows are NMIs, the bits above the counter's 48
- * are ignored, so a serial number there makes each value differ from the last.
- * IBS and PEBS use the field in other ways. tests/guest/exact/read_sampler.c guards
- * this.
- */
-static void pmc_watch_number_arming(struct perf_event *event, u64 serial)
-{
-	if (IS_ENABLED(CONFIG_X86) && !event->attr.precise_ip)
-		local64_add((2 * serial + 1) << 52, &event->hw.prev_count);
-}
 
 /*
  * The kernel counts an event's overflows in each tick. That tally is kept at
@@ -60,22 +46,21 @@ static void pmc_watch_number_arming(struct perf_event *event, u64 serial)
  */
 void pmc_perf_note_overflow(struct perf_event *event)
 {
-	pmc_watch_number_arming(
-		event, __this_cpu_inc_return(pmc_watch_cpus.overflows));
-	if (likely(event->hw.interrupts != PMC_PERF_THROTTLED)) {
-		event->hw.interrupts = 0;
-		if (likely(event->attr.exclude_kernel ||
-			   local64_read(&event->hw.period_left) >
-				   PMC_STALL_EVENTS))
+	pmc_event_tag_prev_count(
+		event, __this_cpu_inc_return(pmc_keepalive_cpus.overflows));
+	if (likely(!pmc_event_is_throttled(event))) {
+		pmc_event_reset_throttle(event);
+		if (likely(pmc_event_attr(event)->exclude_kernel ||
+			   pmc_event_period_left(event) > PMC_STALL_EVENTS))
 			return;
 	} else {
-		__this_cpu_write(pmc_watch_cpus.stopped_ns,
+		__this_cpu_write(pmc_keepalive_cpus.stopped_ns,
 				 ktime_get_mono_fast_ns());
 	}
-	irq_work_queue(this_cpu_ptr(&pmc_watch_cpus.reviver));
+	irq_work_queue(this_cpu_ptr(&pmc_keepalive_cpus.restart_work));
 }
 
-static void pmc_watch_revive_one(struct pmc_counter *counter)
+static void pmc_keepalive_restart(struct pmc_counter *counter)
 {
 	struct pmc *pmc = counter->pmc;
 	struct perf_event *event;
@@ -84,10 +69,10 @@ static void pmc_watch_revive_one(struct pmc_counter *counter)
 	if (pmc->kernel_limit_ns != &pmc_kernel_limit_ns)
 		return;
 	event = pmc_perf_event(counter);
-	if (!event || !pmc_perf_is_active(event))
+	if (!event || !pmc_event_is_active_here(event))
 		return;
-	if (event->hw.interrupts == PMC_PERF_THROTTLED) {
-		u64 stopped_ns = __this_cpu_read(pmc_watch_cpus.stopped_ns);
+	if (pmc_event_is_throttled(event)) {
+		u64 stopped_ns = __this_cpu_read(pmc_keepalive_cpus.stopped_ns);
 
 		pmc_perf_restart(event);
 		now_ns = ktime_get_mono_fast_ns();
@@ -96,39 +81,39 @@ static void pmc_watch_revive_one(struct pmc_counter *counter)
 			pmc_sample_throttled(counter, 0,
 					     now_ns - min(now_ns, stopped_ns),
 					     now_ns);
-	} else if (!event->attr.precise_ip) {
-		event->pmu->read(event);
-		if (local64_read(&event->hw.period_left) > 0)
+	} else if (!pmc_event_attr(event)->precise_ip) {
+		pmc_event_update_count(event);
+		if (pmc_event_period_left(event) > 0)
 			return;
 		/* A period that is too short would stall it again at once. */
 		pmc_rate_double_period(pmc, counter->period.rate);
 		if (!(pmc->flags & HWPMC_F_FREQUENCY))
-			event->hw.sample_period =
-				pmc->period
-				<< counter->period.rate->throttle_shift;
+			pmc_event_set_next_period(
+				event, pmc->period << counter->period.rate
+							      ->throttle_shift);
 		pmc_perf_restart(event);
 	}
 }
 
 /* Restarts this CPU's samplers that are stopped or stalled. Interrupts off. */
-static void pmc_watch_revive(void *unused)
+static void pmc_keepalive_restart_all(void *unused)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpus);
 	struct pmc_thread_counter *tc;
 	struct pmc_cpu_counter *cc;
 
 	for (tc = cpu->loaded; tc; tc = tc->next_loaded)
-		pmc_watch_revive_one(&tc->counter);
+		pmc_keepalive_restart(&tc->counter);
 	if (!cpu->online || cpu->asleep)
 		return;
 	list_for_each_entry(cc, &cpu->cpu_counters, node)
 		if (cc->open)
-			pmc_watch_revive_one(&cc->counter);
+			pmc_keepalive_restart(&cc->counter);
 }
 
-static void pmc_watch_revive_soon(struct irq_work *work)
+static void pmc_keepalive_irq_work(struct irq_work *work)
 {
-	pmc_watch_revive(NULL);
+	pmc_keepalive_restart_all(NULL);
 }
 
 /*
@@ -137,7 +122,7 @@ static void pmc_watch_revive_soon(struct irq_work *work)
  * asked, since the kernel would keep the tick running on isolated CPUs for one that
  * is made so. This runs in a worker, which may make an event for a CPU.
  */
-static void pmc_watch_learn_limit(void)
+static void pmc_keepalive_learn_limit(void)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -152,13 +137,13 @@ static void pmc_watch_learn_limit(void)
 
 	if (IS_ERR(event))
 		return;
-	event->attr.freq = 1;
+	pmc_event_set_freq_flag(event, true);
 	if (perf_event_period(event, rate) ||
 	    !perf_event_period(event, rate + 1ULL))
 		for (rate = 0, bit = BIT(30); bit; bit /= 2)
 			if (!perf_event_period(event, rate | bit))
 				rate |= bit;
-	event->attr.freq = 0;
+	pmc_event_set_freq_flag(event, false);
 	perf_event_release_kernel(event);
 
 	pmc_kernel_rate = max(rate, 1U);
@@ -167,58 +152,59 @@ static void pmc_watch_learn_limit(void)
 }
 
 /* Any overflow on a CPU has the kernel's driver see to all its counters. */
-static void pmc_watch_run(struct work_struct *work)
+static void pmc_keepalive_poll(struct work_struct *work)
 {
 	unsigned int number;
 
-	pmc_watch_learn_limit();
+	pmc_keepalive_learn_limit();
 	for_each_online_cpu(number) {
-		struct pmc_watch_cpu *cpu =
-			per_cpu_ptr(&pmc_watch_cpus, number);
+		struct pmc_keepalive_cpu *cpu =
+			per_cpu_ptr(&pmc_keepalive_cpus, number);
 		unsigned int overflows = READ_ONCE(cpu->overflows);
 
-		if (overflows == cpu->seen && pmc_rate_cpu_samples(number))
-			smp_call_function_single(number, pmc_watch_revive, NULL,
-						 true);
-		cpu->seen = overflows;
+		if (overflows == cpu->overflows_at_poll &&
+		    pmc_rate_cpu_samples(number))
+			smp_call_function_single(
+				number, pmc_keepalive_restart_all, NULL, true);
+		cpu->overflows_at_poll = overflows;
 	}
-	queue_delayed_work(pmc_free_workqueue, &pmc_watch_work,
-			   PMC_WATCH_JIFFIES);
+	queue_delayed_work(pmc_free_workqueue, &pmc_keepalive_work,
+			   PMC_KEEPALIVE_JIFFIES);
 }
 
-static int pmc_watch_attach(struct pmc_hook *hook)
+static int pmc_keepalive_attach(struct pmc_hook *hook)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		per_cpu(pmc_watch_cpus, cpu).reviver =
-			IRQ_WORK_INIT_HARD(pmc_watch_revive_soon);
+		per_cpu(pmc_keepalive_cpus, cpu).restart_work =
+			IRQ_WORK_INIT_HARD(pmc_keepalive_irq_work);
 	return 0;
 }
 
-static void pmc_watch_detach(struct pmc_hook *hook)
+static void pmc_keepalive_detach(struct pmc_hook *hook)
 {
 	unsigned int cpu;
 
-	cancel_delayed_work_sync(&pmc_watch_work);
+	cancel_delayed_work_sync(&pmc_keepalive_work);
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu(pmc_watch_cpus, cpu).reviver);
+		irq_work_sync(&per_cpu(pmc_keepalive_cpus, cpu).restart_work);
 }
 
-static struct pmc_hook pmc_watch_hook = {
+static struct pmc_hook pmc_keepalive_hook = {
 	.name = "perf's samplers",
-	.attach = pmc_watch_attach,
-	.detach = pmc_watch_detach,
+	.attach = pmc_keepalive_attach,
+	.detach = pmc_keepalive_detach,
 };
 
 /* Watches until the PMC is released. It sleeps until the limit is known. */
-int pmc_perf_watch(struct pmc *pmc)
+int pmc_perf_use_keepalive(struct pmc *pmc)
 {
-	int err = pmc_hook_use(pmc, &pmc_watch_hook, NULL);
+	int err = pmc_hook_use(pmc, &pmc_keepalive_hook, NULL);
 
 	if (err)
 		return err;
-	mod_delayed_work(pmc_free_workqueue, &pmc_watch_work, 0);
-	flush_delayed_work(&pmc_watch_work);
+	mod_delayed_work(pmc_free_workqueue, &pmc_keepalive_work, 0);
+	flush_delayed_work(&pmc_keepalive_work);
 	return 0;
 }
