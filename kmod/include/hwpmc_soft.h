@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Soft events of other modules. Users count and sample them by name, like the
- * built-in ones; see pmc.soft(3).
+ * Lets other modules define soft events. Users count and sample those by name,
+ * like the built-in ones; see pmc.soft(3).
  */
 #ifndef HWPMC_SOFT_H
 #define HWPMC_SOFT_H
@@ -10,16 +10,16 @@
 #include <linux/types.h>
 
 struct pmc_soft_source {
-	atomic_t users; /* the PMCs that have this event */
+	atomic_t users; /* how many PMCs have this event */
 };
 
 /**
  * pmc_soft_register() - define an event
- * @name: letters, digits, '.' and '_'; at most 63
- * @description: one line
- * @default_period: events between samples, unless the user says otherwise
+ * @name: at most 63 letters, digits, dots and underscores
+ * @description: one line of text
+ * @default_period: the events between samples, unless the user says otherwise
  *
- * Context: sleeps.
+ * Context: process; sleeps.
  * Return: the event, or an error pointer: -EINVAL, -EEXIST or -ENOMEM.
  */
 struct pmc_soft_source *pmc_soft_register(const char *name,
@@ -27,22 +27,25 @@ struct pmc_soft_source *pmc_soft_register(const char *name,
 					  u64 default_period);
 
 /**
- * pmc_soft_unregister() - withdraw an event
- * @source: the event, which nothing is firing any more
+ * pmc_soft_unregister() - withdraw an event and free it
+ * @source: the event, which nothing may be firing any more
  *
- * PMCs that have it keep their counts.
+ * PMCs that have the event keep their counts.
  *
- * Context: sleeps.
+ * Context: process; sleeps.
  */
 void pmc_soft_unregister(struct pmc_soft_source *source);
 
+/* This is the slow path of pmc_soft_fire(). Do not call it directly. */
 void pmc_soft_source_hit(struct pmc_soft_source *source);
 
 /**
- * pmc_soft_fire() - the event has happened, in the calling function
+ * pmc_soft_fire() - report that an event has happened in the calling function
  * @source: the event
  *
- * Context: any. It costs one load while nobody is measuring the event.
+ * While no PMC has the event, this costs one load.
+ *
+ * Context: any.
  */
 static __always_inline void pmc_soft_fire(struct pmc_soft_source *source)
 {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The only way into pmu/, apart from the operations that it registers. */
+/*
+ * Declares the only way into pmu/, apart from the operations that it registers.
+ */
 #ifndef PMC_PMU_H
 #define PMC_PMU_H
 

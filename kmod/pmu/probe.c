@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the classes that this machine has, when the module loads. */
+/* Finds the classes that this machine has, when the module loads. */
 #include "pmu/backend/backend.h"
 #include "pmu/pmu.h"
 #include "pmu/probe.h"
 
-/* In FreeBSD's order, so that its row numbers hold. */
+/* The classes are added in FreeBSD's order, so that its row numbers hold. */
 /* clang-format off */
 static void (*const pmc_class_probes[])(void) = {
 	pmc_soft_probe,
@@ -24,6 +24,12 @@ static void (*const pmc_class_probes[])(void) = {
 };
 /* clang-format on */
 
+/**
+ * pmc_pmu_init() - add this machine's classes, and register the choice of mode
+ *
+ * Context: process, while the module loads; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_pmu_init(void)
 {
 	unsigned int i;
@@ -33,6 +39,10 @@ int pmc_pmu_init(void)
 	return pmc_backend_init();
 }
 
+/*
+ * Undoes pmc_pmu_init(), once no PMC is left.
+ * Context: process; sleeps.
+ */
 void pmc_pmu_exit(void)
 {
 	pmc_backend_exit();

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The probes of the classes, which probe.c calls. */
+/*
+ * Declares the function by which each class finds its hardware. pmu/probe.c
+ * calls them once, when the module loads, and each adds the classes that this
+ * machine has.
+ */
 #ifndef PMC_PMU_PROBE_H
 #define PMC_PMU_PROBE_H
 
 #include "base/class.h"
 
-/* Each adds the classes that this machine has. */
 void pmc_soft_probe(void);
 void pmc_tsc_probe(void);
 void pmc_amd_probe(void);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling each owner what happens to the processes that it measures. */
+/*
+ * Writes the side-band records: the forks, execs, exits, new names and new
+ * mappings of the processes that an owner measures, and the loading of modules.
+ * Readers need them to tell what a sample's addresses mean.
+ */
 #include <linux/module.h>
 #include <linux/sched/mm.h>
 
@@ -13,9 +17,21 @@
 #include "sample/sideband.h"
 #include "unwind/unwind.h"
 
-/* For a record with a path. Interrupts off. */
+/*
+ * A record with a path is too large for the stack, so it is built in this
+ * buffer. Having interrupts off gives the use of this CPU's buffer.
+ */
 static void __percpu *pmc_sideband_scratch;
 
+/**
+ * pmc_sideband_watch_all() - say whether a PMC can sample any process
+ * @pmc: the PMC
+ * @watch: true if it can
+ *
+ * An owner that has such a sampler gets the records of every process.
+ *
+ * Context: process, under the owner's lock.
+ */
 void pmc_sideband_watch_all(struct pmc *pmc, bool watch)
 {
 	struct pmc_owner *owner = pmc->owner;
@@ -26,6 +42,9 @@ void pmc_sideband_watch_all(struct pmc *pmc, bool watch)
 	pmc->watches_all = watch;
 }
 
+/*
+ * Tells whether a thread counter entitles an owner to this process's records.
+ */
 static bool pmc_sideband_follows(const struct pmc_thread_counter *tc,
 				 const struct pmc_owner *owner,
 				 bool needs_sampler)
@@ -39,7 +58,7 @@ static bool pmc_sideband_follows(const struct pmc_thread_counter *tc,
 	       pmc_access_may_watch(pmc, current, current->mm);
 }
 
-/* The owner's rings, if it is to hear about the current process. */
+/* Returns the owner's rings if it gets this process's records, or else NULL. */
 static struct pmc_rings *pmc_sideband_rings(const struct pmc_owner *owner,
 					    bool needs_sampler)
 {
@@ -58,7 +77,9 @@ static struct pmc_rings *pmc_sideband_rings(const struct pmc_owner *owner,
 	return NULL;
 }
 
-/* Returns whether any owner was listening. */
+/*
+ * Writes a task record for each owner that gets it. Returns whether any does.
+ */
 static bool pmc_sideband_task(u32 type, struct task_struct *task, u32 flags,
 			      const char *name)
 {
@@ -95,11 +116,21 @@ static bool pmc_sideband_task(u32 type, struct task_struct *task, u32 flags,
 	return described;
 }
 
+/*
+ * Writes the FORK record of a thread that the current one has created.
+ * Context: the probe of task_newtask, with interrupts off.
+ */
 void pmc_sideband_fork(struct task_struct *child)
 {
 	pmc_sideband_task(HWPMC_RECORD_FORK, child, 0, NULL);
 }
 
+/**
+ * pmc_sideband_exit_task() - write the EXIT record of the current thread
+ * @last: whether its process ends with it
+ *
+ * Context: the probe of sched_process_exit, with interrupts off.
+ */
 void pmc_sideband_exit_task(bool last)
 {
 	pmc_sideband_task(HWPMC_RECORD_EXIT, current,
@@ -113,7 +144,11 @@ struct pmc_map_range {
 	pgoff_t page_offset;
 };
 
-/* Without a vma, reports that the process's mappings could not be read. */
+/*
+ * Writes a MAP record for each owner that gets it. @range, if not NULL,
+ * replaces the range of @vma. Without @vma, counts a lost record instead,
+ * because the process's mappings could not be read.
+ */
 static void pmc_sideband_map(struct vm_area_struct *vma,
 			     const struct pmc_map_range *range)
 {
@@ -160,9 +195,14 @@ static void pmc_sideband_map(struct vm_area_struct *vma,
 	rcu_read_unlock();
 }
 
-/*
+/**
+ * pmc_sideband_exec() - write an EXEC record, and the new program's MAP records
+ *
  * The loader's mappings are reported here rather than as they are made, so that
- * they follow the EXEC record, and so that a set-uid program's stay secret.
+ * they follow the EXEC record, and so that those of a set-uid program stay
+ * secret.
+ *
+ * Context: the probe of sched_process_exec; does not sleep.
  */
 void pmc_sideband_exec(void)
 {
@@ -178,7 +218,10 @@ void pmc_sideband_exec(void)
 	if (!written)
 		return;
 
-	/* Hardly anyone else knows of this address space yet. */
+	/*
+	 * A probe cannot sleep, but the lock of a new address space is rarely
+	 * held.
+	 */
 	if (!mmap_read_trylock(mm)) {
 		pmc_sideband_map(NULL, NULL);
 		return;
@@ -210,7 +253,7 @@ static void pmc_sideband_new_mapping(struct vm_area_struct *vma,
 		pmc_sideband_map(vma, range);
 }
 
-/* perf_event_mmap(vma), which mmap and mprotect call. */
+/* This kprobe sees mmap and mprotect. */
 static int pmc_sideband_mapped(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = pmc_mmap_arg_vma(regs);
@@ -224,7 +267,7 @@ static int pmc_sideband_mapped(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* copy_vma(&vma, start, length, page_offset, ...), when mremap moves one. */
+/* This kprobe sees mremap move a mapping. */
 static int pmc_sideband_moved(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct pmc_map_range range = {
@@ -257,11 +300,22 @@ static struct pmc_hook pmc_move_hook =
 static struct pmc_hook pmc_name_hook =
 	PMC_TRACEPOINT("task_rename", pmc_sideband_renamed);
 
+/**
+ * pmc_sideband_use_hooks() - attach the hooks that report mappings and names
+ * @pmc: a new sampler
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_sideband_use_hooks(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	int err = pmc_hook_use(pmc, &pmc_map_hook, request);
 
-	/* Without a sampler, nothing may have been watching them. */
+	/*
+	 * While the owner had no sampler, its exec maps may have missed
+	 * changes.
+	 */
 	pmc_exec_maps_free_all(pmc_owner_unwind(pmc->owner));
 	if (!err)
 		err = pmc_hook_use_if_present(pmc, &pmc_move_hook);
@@ -299,6 +353,12 @@ static struct notifier_block pmc_module_notifier = {
 	.notifier_call = pmc_sideband_module,
 };
 
+/**
+ * pmc_sideband_init() - allocate the buffers, and start to report modules
+ *
+ * Context: process, while the module loads; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_sideband_init(void)
 {
 	int err;
@@ -313,6 +373,10 @@ int pmc_sideband_init(void)
 	return err;
 }
 
+/*
+ * Undoes pmc_sideband_init(), once no probe can be running.
+ * Context: process; sleeps.
+ */
 void pmc_sideband_exit(void)
 {
 	unregister_module_notifier(&pmc_module_notifier);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ARMV8 and ARMV7: the PMUs that the kernel has found, and the events that they
- * have. Each PMU is a type of core.
+ * Implements the ARMV8 and ARMV7 classes: finds the PMUs that the kernel
+ * drives, and checks that an event exists on them. Each PMU is one type of
+ * core.
  */
 #include "base/access.h"
 #include "count/core_type.h"
@@ -15,7 +16,7 @@
 #define PMC_ARMV7_CYCLES      0xff
 #define PMC_ARM_PMUV3P1	      4
 
-/* The cycle counter's, so that it is the first to be tried. */
+/* The cycle counter has the first row, so that it is the first to be tried. */
 #define PMC_ARM_CYCLE_ROW BIT(0)
 
 struct pmc_arm_pmu pmc_arm_pmus[HWPMC_CORE_TYPES_MAX] __read_mostly;
@@ -23,7 +24,10 @@ unsigned long pmc_arm_filters[PMC_F_LEVELS + 1] __read_mostly;
 static unsigned int pmc_arm_nr_pmus;
 static bool pmc_arm_takes_nmi = true;
 
-/* Which common events each has: only some have a register that tells. */
+/*
+ * The common events of each 32-bit core. Only some have a register that lists
+ * them.
+ */
 static const struct {
 	const char *name;
 	u32 common;
@@ -80,7 +84,7 @@ static int pmc_arm_check(struct pmc *pmc, struct hwpmc_allocate *request)
 			pmc_arm_has_event(&pmc_arm_pmus[type], pmc->config);
 	if (!pmc->core_types && !somewhere)
 		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
-	/* The first PMUs cannot leave the kernel out. */
+	/* The earliest PMUs have no filter, and always count the kernel too. */
 	if (!(pmc->class->info.caps & HWPMC_CAP_USER))
 		return pmc_access_need_kernel(pmc, request);
 	return 0;
@@ -102,7 +106,10 @@ static int pmc_arm_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 	return pmc_backend_setup(pmc, request, &event);
 }
 
-/* A CPU whose PMU was not seen at load gets no type, and is reported uncovered. */
+/*
+ * Sets this CPU's type. A CPU whose PMU was not seen when the module was loaded
+ * gets no type, and PMCs report it as uncovered.
+ */
 static void pmc_arm_cpu_reset(void)
 {
 	unsigned int type;
@@ -131,7 +138,10 @@ static struct pmc_class pmc_arm_class = {
 	.cpu_online = pmc_arm_cpu_online,
 };
 
-/* Has the driver encode cycles, and returns its PMU on that CPU or NULL. */
+/*
+ * Has the driver encode cycles at some privilege levels into *@select. Returns
+ * the CPU's PMU, or NULL if it refuses or is not one of Arm's.
+ */
 static struct arm_pmu *pmc_arm_encode_cycles(unsigned int cpu, u32 levels,
 					     unsigned long *select)
 {
@@ -144,7 +154,9 @@ static struct arm_pmu *pmc_arm_encode_cycles(unsigned int cpu, u32 levels,
 		.exclude_kernel = !(levels & HWPMC_F_KERNEL),
 		.exclude_hv = !(levels & HWPMC_F_KERNEL),
 	};
-	/* Only a PMU without filters refuses them, which needs no message. */
+	/*
+	 * A PMU without filters refuses single levels, which needs no warning.
+	 */
 	struct perf_event *event =
 		levels == PMC_F_LEVELS ?
 			pmc_cpu_event_probe(cpu) :
@@ -198,7 +210,10 @@ static void pmc_arm_add_pmu(struct arm_pmu *driver, unsigned int cpu)
 			      hweight32((u32)pmc_armpmu_counters(driver)));
 	pmc_arm_takes_nmi &= pmc_armpmu_takes_nmi(driver, cpu);
 
-	/* Which bits these are depends on the level that the kernel runs at. */
+	/*
+	 * The filter bits depend on the exception level that the kernel runs
+	 * at.
+	 */
 	for (levels = 1; levels <= PMC_F_LEVELS; levels++) {
 		unsigned long select;
 
@@ -219,6 +234,10 @@ static bool pmc_arm_knows(const struct arm_pmu *driver)
 	return false;
 }
 
+/*
+ * Adds the class, if the kernel drives an Arm PMU.
+ * Context: process, while the module loads; sleeps, and takes the hotplug lock.
+ */
 void pmc_arm_probe(void)
 {
 	unsigned long select;

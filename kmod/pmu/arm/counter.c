@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Direct mode on Arm: working a leased counter.
+ * Loads, saves and samples a leased counter, for direct mode on Arm.
  *
- * The driver stops, moves and rewrites a counter without telling: around deep
- * idle, and whenever another event arrives. It works from the event's fields, so
- * those always describe what is loaded, and nothing about the counter is kept
- * anywhere else. A lease with nothing loaded may be restarted, and is ignored.
+ * The driver stops, moves and rewrites a counter without notice: around deep
+ * idle, and whenever another event arrives. It works from the fields of the
+ * perf event. So those fields always describe the PMC that is loaded, and
+ * nothing about the hardware counter is kept anywhere else. The driver may
+ * restart a lease that has nothing loaded; what it counts then is ignored.
  */
 #include "count/core_type.h"
 #include "period/period.h"
 #include "pmu/arm/arm.h"
 #include "sample/sample.h"
 
-/* As the driver does, to leave room for the interrupt's latency. */
+/*
+ * The driver too uses half the range, to leave room for the interrupt's
+ * latency.
+ */
 #define PMC_ARM_MAX_LEFT (U32_MAX / 2)
 
 #ifdef CONFIG_ARM64
@@ -26,7 +30,11 @@
 #endif
 
 #ifdef CONFIG_ARM64_PSEUDO_NMI
-/* Where the overflow is an NMI, having interrupts off does not hold it back. */
+/*
+ * Where the overflow is a pseudo-NMI, having interrupts off does not mask it.
+ * Its handler changes the same fields as a load, a save and a read do, so those
+ * mask it in DAIF.
+ */
 static __always_inline unsigned long pmc_arm_mask_nmi(void)
 {
 	unsigned long daif = read_sysreg(daif);
@@ -60,7 +68,10 @@ static __always_inline void pmc_arm_stop(struct perf_event *event)
 	pmc_armpmu_mark_stopped(event);
 }
 
-/* The driver calls back when period_left runs out, and then adds sample_period. */
+/*
+ * Arms the counter to overflow after @left events. The driver then arms it with
+ * @period, and calls pmc_arm_overflow().
+ */
 static void pmc_arm_set_period(struct perf_event *event, s64 left, u64 period)
 {
 	u32 raw;
@@ -73,7 +84,7 @@ static void pmc_arm_set_period(struct perf_event *event, s64 left, u64 period)
 	isb();
 }
 
-/* Takes what the event has counted since the last call. */
+/* Adds to the counter what the event has counted since the last call. */
 static __always_inline void pmc_arm_accumulate(struct pmc_counter *counter,
 					       const struct perf_event *event)
 {
@@ -91,6 +102,10 @@ pmc_arm_lease(const struct pmc_counter *counter, unsigned int type)
 				    ->leases[type]);
 }
 
+/*
+ * Tells whether a lease's event has its hardware counter, or reports the
+ * eviction.
+ */
 static __always_inline bool pmc_arm_has_counter(struct pmc_counter *counter,
 						const struct perf_event *event)
 {
@@ -104,7 +119,9 @@ static void pmc_arm_load(struct pmc_counter *counter)
 {
 	unsigned int type = pmc_core_type();
 	struct pmc_lease *lease = pmc_arm_lease(counter, type);
-	/* Pairs with pmc_lease_begin(). */
+	/*
+	 * Pairs with the release in pmc_lease_begin(), which may run elsewhere.
+	 */
 	struct perf_event *event = smp_load_acquire(&lease->event);
 	const struct pmc *pmc = counter->pmc;
 	u32 select = pmc_class_data(pmc, struct pmc_arm_event)->selects[type];
@@ -116,7 +133,7 @@ static void pmc_arm_load(struct pmc_counter *counter)
 	pmc_arm_stop(event);
 	lease->counter = counter;
 	counter->raw = pmc_event_count(event);
-	/* A count goes on from where the register stopped. */
+	/* A PMC that only counts goes on from where the register stopped. */
 	if (pmc_is_sampling(pmc))
 		pmc_arm_set_period(event, counter->period.left,
 				   counter->period.interval);
@@ -169,9 +186,10 @@ const struct pmc_ops pmc_arm_ops = {
 };
 
 /*
- * period/period.c throttles without losing events. The kernel would stop the counter until
- * the next tick, so its tally is kept at nothing. Where its limit is one interrupt
- * a tick it does so all the same, after the callback has returned.
+ * The module throttles by lengthening the period, which loses no events. perf
+ * would stop the event until the next tick, so its count of overflows is kept
+ * at zero. If its limit is one overflow per tick, perf stops the event all the
+ * same, after the handler has returned. An irq_work then starts it again.
  */
 static void pmc_arm_undo_throttle(struct pmc_lease *lease,
 				  struct perf_event *event)
@@ -181,6 +199,14 @@ static void pmc_arm_undo_throttle(struct pmc_lease *lease,
 	pmc_event_reset_throttle(event);
 }
 
+/**
+ * pmc_arm_restart() - start a lease's counter after perf has throttled it
+ * @work: the lease's irq_work
+ *
+ * The lease still has its event, because pmc_lease_end() waits for this work.
+ *
+ * Context: hard interrupt, on the lease's CPU.
+ */
 void pmc_arm_restart(struct irq_work *work)
 {
 	struct perf_event *event =
@@ -194,7 +220,17 @@ void pmc_arm_restart(struct irq_work *work)
 	pmc_arm_restore_nmi(flags);
 }
 
-/* The driver has read the counter, and armed it for sample_period. */
+/**
+ * pmc_arm_overflow() - handle the overflow of a leased counter
+ * @event: the lease's event
+ * @data: unused
+ * @regs: the interrupted registers
+ *
+ * The driver has read the counter, and armed it with the event's period. The
+ * register is written again only if the next interval has to differ from that.
+ *
+ * Context: the PMU's interrupt, which may be a pseudo-NMI.
+ */
 void pmc_arm_overflow(struct perf_event *event, struct perf_sample_data *data,
 		      struct pt_regs *regs)
 {

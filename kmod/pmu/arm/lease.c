@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Direct mode on Arm: leasing counters from the kernel.
+ * Leases counters from the kernel, for direct mode on Arm.
  *
- * The overflow interrupt is the driver's, so the PMU cannot be taken from it.
- * Instead a pinned event holds a counter for each row in use, on each CPU where
- * that may be loaded. perf keeps the other counters.
+ * The overflow interrupt belongs to the driver, so the module cannot take the
+ * whole PMU. Instead a pinned perf event holds one counter for each row in use,
+ * on each CPU where that row may be loaded. perf keeps the other counters.
  */
 #include <linux/cpu.h>
 
@@ -28,7 +28,11 @@ static enum pmc_lease_kind pmc_lease_kind(const struct pmc_arm_pmu *pmu,
 	return PMC_LEASE_GENERAL;
 }
 
-/* The event first: its overflows queue the work, which needs the pointer. */
+/*
+ * Ends a lease. An overflow queues the irq_work, and the irq_work uses
+ * lease->event. So the event is disabled first, then the work is waited for,
+ * and only then is the pointer cleared.
+ */
 static void pmc_lease_end(struct pmc_lease *lease)
 {
 	struct perf_event *event = lease->event;
@@ -41,7 +45,7 @@ static void pmc_lease_end(struct pmc_lease *lease)
 	perf_event_release_kernel(event);
 }
 
-/* A pinned event that comes later cannot push this one out. */
+/* Gets a counter for a lease. No pinned event that comes later can evict it. */
 static int pmc_lease_begin(struct pmc_lease *lease, unsigned int cpu)
 {
 	unsigned int type = pmc_core_type_of(cpu);
@@ -62,12 +66,12 @@ static int pmc_lease_begin(struct pmc_lease *lease, unsigned int cpu)
 		perf_event_release_kernel(event);
 		return -ENOSPC;
 	}
-	/* Pairs with pmc_arm_load(). */
+	/* Publishes the event. Pairs with the acquire in pmc_arm_load(). */
 	smp_store_release(&lease->event, event);
 	return 0;
 }
 
-/* The lease that a PMC needs on a CPU, or NULL. */
+/* Returns the lease that a PMC needs on a CPU of some type, or NULL. */
 static struct pmc_lease *pmc_lease_for(struct pmc *pmc, unsigned int type,
 				       unsigned int cpu)
 {
@@ -79,8 +83,9 @@ static struct pmc_lease *pmc_lease_for(struct pmc *pmc, unsigned int type,
 }
 
 /*
- * Every possible CPU counts its users for every type, because firmware may tell
- * a CPU's type only when it first comes online.
+ * Adds @change to the users of a PMC's leases, and ends those that have none
+ * left. Every possible CPU counts its users for every core type, because
+ * firmware may tell a CPU's type only when the CPU first comes online.
  */
 static void pmc_leases_count(struct pmc *pmc, int change)
 {
@@ -164,7 +169,13 @@ static void pmc_arm_teardown(struct pmc *pmc)
 	cpus_read_unlock();
 }
 
-/* The kernel ends a CPU's events for good when it goes offline. */
+/**
+ * pmc_arm_cpu_online() - renew the leases of a CPU that has come online
+ *
+ * The kernel disables a CPU's events for good when the CPU goes offline.
+ *
+ * Context: the hotplug callback, on that CPU; sleeps.
+ */
 void pmc_arm_cpu_online(void)
 {
 	unsigned int cpu = smp_processor_id(), row, kind;

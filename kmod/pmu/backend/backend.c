@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The choice between direct and shared mode. The first hardware PMC makes it,
- * and it stands until the last one is released.
+ * Chooses between direct and shared mode. The first hardware PMC makes the
+ * choice, which stands until the last one is released.
  *
- * Direct mode keeps counters from perf and the watchdog, so an unprivileged PMC
- * neither brings it about nor keeps it in force, unless the administrator has
- * asked for that. If it finds direct mode, it goes shared where the two modes can
- * run together, and is a lodger where they cannot.
+ * Direct mode keeps counters from perf and the watchdog. So an unprivileged PMC
+ * neither starts direct mode nor keeps it in force, unless the administrator
+ * has asked for that. If such a PMC finds direct mode in force, it uses the
+ * perf backend where the two can run together. Elsewhere it becomes a
+ * provisional PMC; see pmu/backend/provisional.c.
  */
 #include <linux/module.h>
 
 #include "pmu/backend/backend.h"
 
+/* The mutex guards the choice of mode, and the list of provisional PMCs. */
 static DEFINE_MUTEX(pmc_backend_lock);
-static unsigned int pmc_nr_direct; /* without the lodgers */
+static unsigned int pmc_nr_direct; /* without the provisional PMCs */
 static unsigned int pmc_nr_shared;
 static enum hwpmc_backend pmc_backend;
 static enum hwpmc_backend_reason pmc_backend_reason;
@@ -46,7 +48,10 @@ static int pmc_backend_acquire(const struct pmc *pmc,
 {
 	int reason;
 
-	/* A worker that resumes a lodger has no address space to switch to. */
+	/*
+	 * Acquiring needs an address space on x86, and the worker that rebinds
+	 * a provisional PMC has none.
+	 */
 	if (!current->mm || !pmc_may_keep_direct(pmc, direct))
 		return HWPMC_REASON_UNPRIVILEGED;
 	reason = direct->acquire(forced);
@@ -104,7 +109,10 @@ static int pmc_backend_choose(const struct pmc *pmc,
 	return 0;
 }
 
-/* Counts the PMC in, and gives its backend and the reason in the request. */
+/*
+ * Counts the PMC as a user of a backend, and says in the request which, and
+ * why.
+ */
 static int pmc_backend_enter(struct pmc *pmc, struct hwpmc_allocate *request,
 			     const struct pmc_hardware_event *event)
 {
@@ -157,7 +165,10 @@ static int pmc_backend_setup_perf(struct pmc *pmc,
 {
 	int err;
 
-	/* A parked PMC may be one that its owner reads with RDPMC. */
+	/*
+	 * A PMC that is being rebound may be one that its owner reads with
+	 * RDPMC.
+	 */
 	if (pmc->uses_rdpmc_page)
 		return -EOPNOTSUPP;
 	err = pmc_perf_setup(pmc, request, event);
@@ -166,7 +177,15 @@ static int pmc_backend_setup_perf(struct pmc *pmc,
 	return err;
 }
 
-/* For a new PMC, or a parked one. */
+/**
+ * pmc_backend_setup() - give a hardware PMC a backend
+ * @pmc: a new PMC, or a stopped one that has lost its backend
+ * @request: receives the backend and the reason for it, or for a refusal
+ * @event: the hardware event
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		      const struct pmc_hardware_event *event)
 {
@@ -187,7 +206,10 @@ int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		err = pmc_refuse(request, HWPMC_REFUSAL_NEEDS_SHARED);
 	else
 		err = event->direct->setup(pmc, request);
-	/* Only on success: count/row.c relies on a shared PMC staying so. */
+	/*
+	 * Set this only on success: count/row.c relies on a shared PMC staying
+	 * so.
+	 */
 	if (!err)
 		WRITE_ONCE(pmc->backend, request->backend);
 	else
@@ -195,6 +217,15 @@ int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 	return err;
 }
 
+/**
+ * pmc_backend_teardown() - undo pmc_backend_setup()
+ * @pmc: a PMC that has no counter loaded
+ *
+ * If this PMC was the last to keep direct mode in force, the kernel gets the
+ * PMU back.
+ *
+ * Context: process, under the owner's lock; sleeps.
+ */
 void pmc_backend_teardown(struct pmc *pmc)
 {
 	if (pmc->backend == HWPMC_BACKEND_SHARED)
@@ -212,7 +243,10 @@ static void pmc_backend_describe(struct hwpmc_info *info)
 	mutex_unlock(&pmc_backend_lock);
 }
 
-/* Nothing tells KVM's guests that their counters do not count. */
+/*
+ * If KVM is loaded during direct mode, its guests' counters silently count
+ * nothing. The log is the only place to say so.
+ */
 static int pmc_backend_module_event(struct notifier_block *block,
 				    unsigned long state, void *data)
 {
@@ -232,6 +266,12 @@ static struct notifier_block pmc_backend_module_notifier = {
 	.notifier_call = pmc_backend_module_event,
 };
 
+/**
+ * pmc_backend_init() - register pmc_backend_ops, and watch for KVM being loaded
+ *
+ * Context: process, while the module loads; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_backend_init(void)
 {
 	static const struct pmc_backend_ops ops = {
@@ -243,6 +283,10 @@ int pmc_backend_init(void)
 	return register_module_notifier(&pmc_backend_module_notifier);
 }
 
+/*
+ * Undoes pmc_backend_init().
+ * Context: process; sleeps.
+ */
 void pmc_backend_exit(void)
 {
 	unregister_module_notifier(&pmc_backend_module_notifier);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the classes of a CPU's own PMU share. */
+/*
+ * Declares the choice of mode, which every class of a core's PMU goes through.
+ */
 #ifndef PMC_PMU_BACKEND_H
 #define PMC_PMU_BACKEND_H
 
@@ -7,16 +9,20 @@
 #include "pmu/perf/perf.h"
 
 /**
- * struct pmc_direct - a way to program the PMU ourselves
- * @acquire: take the PMU from the kernel. Returns HWPMC_REASON_PMU_FREE, why
- *	     not, or a negative errno. With @forced, only what cannot work stands
- *	     in the way.
- * @release: give it back
- * @setup: set pmc->ops, or refuse
- * @teardown: optional; undoes @setup
- * @is_open_to_users: optional; whether an unprivileged owner may acquire it,
- *		      though the mode parameter does not ask for it
- * @allows_shared: the kernel's other counters work meanwhile
+ * struct pmc_direct - how the module programs a PMU itself, in direct mode
+ * @acquire: takes the PMU from the kernel. It returns HWPMC_REASON_PMU_FREE,
+ *	the reason why it cannot, or a negative errno. With @forced, it gives up
+ *	only if direct mode cannot work at all.
+ * @release: gives the PMU back.
+ * @setup: sets pmc->ops, or refuses the PMC.
+ * @teardown: undoes @setup. It may be NULL.
+ * @is_open_to_users: tells whether an unprivileged owner may acquire the PMU
+ *	even though the mode parameter does not ask for direct mode. NULL means
+ *	no.
+ * @allows_shared: perf's events go on working while direct mode is in force.
+ *
+ * The operations run in process context and may sleep. @acquire, @release and
+ * @is_open_to_users run under the lock of pmu/backend/backend.c.
  */
 struct pmc_direct {
 	int (*acquire)(bool forced);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Lodgers: the PMCs of ordinary users that are made while another owner has the
- * PMU in direct mode. The kernel has no counter to give them then, so they use
- * the registers too, but they do not keep direct mode in force.
+ * Keeps track of provisional PMCs. Those are the unprivileged PMCs that are
+ * allocated while another owner keeps direct mode in force. perf has no counter
+ * to give them then, so they use the registers too, but they do not keep direct
+ * mode in force.
  *
- * When direct mode ends, each is parked: it is saved on every CPU and not loaded
- * again. That takes no lock of its owner's, which a user can hold for ever. The
- * owner's work then stops it and starts it, and the start sets it up anew.
+ * When direct mode ends, each provisional PMC is unbound: it gets
+ * needs_backend, is saved on every CPU, and is not loaded again. That does not
+ * take its owner's lock, which a user can hold for ever. The owner's work later
+ * stops the PMC and starts it again, and the start rebinds it to whichever
+ * backend is in force then.
  */
 #include "base/owner.h"
 #include "count/core_type.h"
@@ -14,15 +17,22 @@
 #include "count/cpu.h"
 #include "pmu/backend/backend.h"
 
-/* These three calls are made under the backend's lock, which guards the list. */
+/* pmc_backend_lock guards this list. */
 static HLIST_HEAD(pmc_provisional_pmcs);
 
+/*
+ * Makes a PMC provisional.
+ * Context: process, under pmc_backend_lock.
+ */
 void pmc_provisional_add(struct pmc *pmc)
 {
 	hlist_add_head(&pmc->provisional_node, &pmc_provisional_pmcs);
 }
 
-/* Returns whether the PMC was a lodger, parked or not. */
+/*
+ * Forgets a PMC. Returns whether it was provisional, bound or not.
+ * Context: process, under pmc_backend_lock.
+ */
 bool pmc_provisional_remove(struct pmc *pmc)
 {
 	bool was_provisional = pmc->needs_backend ||
@@ -32,7 +42,13 @@ bool pmc_provisional_remove(struct pmc *pmc)
 	return was_provisional;
 }
 
-/* On return no lodger has a register. */
+/**
+ * pmc_provisional_unbind_all() - take the registers from every provisional PMC
+ *
+ * On return none of them is loaded on any CPU.
+ *
+ * Context: process, under pmc_backend_lock, with interrupts on.
+ */
 void pmc_provisional_unbind_all(void)
 {
 	struct hlist_node *next;
@@ -43,7 +59,12 @@ void pmc_provisional_unbind_all(void)
 	hlist_for_each_entry_safe(pmc, next, &pmc_provisional_pmcs,
 				  provisional_node) {
 		hlist_del_init(&pmc->provisional_node);
-		/* Pairs with the barrier in pmc_group_start(). */
+		/*
+		 * The owner may be starting the PMC right now. Either this sees
+		 * the PMC running, or the start sees needs_backend, so one of
+		 * the two reports the gap. Pairs with the smp_mb() in
+		 * pmc_group_start().
+		 */
 		smp_store_mb(pmc->needs_backend, true);
 		if (pmc_is_running(pmc))
 			pmc_set_status(pmc, HWPMC_STATUS_GAP);
@@ -52,7 +73,11 @@ void pmc_provisional_unbind_all(void)
 	on_each_cpu(pmc_cpu_sync, NULL, true);
 }
 
-/* The PMC has just been given the operations of another backend. */
+/*
+ * The new backend has replaced pmc->ops. If the PMC covers only some types of
+ * core, puts the operations of count/core_type.c in front of the backend's
+ * again. @confined is the PMC's earlier copy of those, or NULL.
+ */
 static void pmc_provisional_confine(struct pmc *pmc, struct pmc_ops *confined)
 {
 	if (!confined) {
@@ -67,13 +92,13 @@ static void pmc_provisional_confine(struct pmc *pmc, struct pmc_ops *confined)
 }
 
 /**
- * pmc_provisional_rebind() - give a parked PMC a backend again
+ * pmc_provisional_rebind() - give an unbound PMC a backend again
  * @pmc: the PMC, which is stopped
  *
- * It keeps its row, its targets and its count.
+ * The PMC keeps its row, its targets and its count.
  *
- * Context: sleeps, under the owner's lock.
- * Return: 0, -ENOMEM or -ENOSPC. After an error the PMC is still parked.
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0, -ENOMEM or -ENOSPC. After an error the PMC is still unbound.
  */
 int pmc_provisional_rebind(struct pmc *pmc)
 {
@@ -88,7 +113,10 @@ int pmc_provisional_rebind(struct pmc *pmc)
 	if (err)
 		return err == -ENOMEM ? err : -ENOSPC;
 	pmc_provisional_confine(pmc, confined);
-	/* Shared mode takes its total from the kernel's counters alone. */
+	/*
+	 * The perf backend sums only its events, so the seed takes the old
+	 * count.
+	 */
 	if (pmc->ops->threads)
 		pmc->seed += events;
 	pmc->follows_switches |= !pmc->ops->threads || pmc_is_sampling(pmc);

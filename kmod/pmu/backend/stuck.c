@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Telling a PMU that counts nothing. Some hypervisors offer the registers of one,
- * well enough for the kernel's driver, and never advance a counter.
+ * Detects a PMU that counts nothing. Some hypervisors offer the registers of
+ * one, well enough for the kernel's driver, and never advance a counter.
  *
- * A PMC's own count proves nothing, since its event may not have occurred. So the
- * kernel's driver counts cycles and instructions over some work of ours. Only if
- * both had a counter throughout, and both stayed at zero, is the PMU stuck: a
- * hypervisor may withhold single events.
+ * A PMC's own count proves nothing, since its event may not have occurred. So
+ * perf counts cycles, and then instructions, over a short busy loop. A
+ * hypervisor may withhold single events, so the PMU is stuck only if both had a
+ * counter throughout and both stayed at zero.
  */
 #include <linux/delay.h>
 
@@ -15,6 +15,7 @@
 
 #define PMC_STUCK_WORK_US 20
 
+/* What a test has seen. Of two results, the greater one holds. */
 enum pmc_progress {
 	PMC_PROGRESS_NONE,
 	PMC_PROGRESS_UNKNOWN,
@@ -64,12 +65,13 @@ static enum pmc_progress pmc_stuck_test_cpu(unsigned int cpu)
 
 /**
  * pmc_is_stuck() - whether the PMU is seen to count nothing
- * @pmc: a PMC that is about to use it
+ * @pmc: a PMC that is about to use the PMU
  *
- * Once the PMU has counted on all its types of core, it is not tried again. One
- * that has not is tried each time, because the cause may pass.
+ * A type of core that has counted once is not tested again. One that has not is
+ * tested each time, because the cause may pass.
  *
- * Context: sleeps, under the backend's lock, while the PMU is the kernel's.
+ * Context: process, under pmc_backend_lock, while the kernel has the PMU;
+ * sleeps.
  */
 bool pmc_is_stuck(const struct pmc *pmc)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The classes that have only shared mode: those of the table below, and GENERIC
- * for any other PMU that the kernel drives.
+ * Implements the classes that have only shared mode: those in pmc_models[], and
+ * GENERIC for any other PMU that the kernel drives.
  */
 #include <linux/cpu.h>
 #ifdef CONFIG_ARM
@@ -19,11 +19,11 @@ struct pmc_model {
 	u32 class_id;
 	u8 nr_counters;
 	u8 width;
-	u64 config_bits; /* the kernel would ignore others, not refuse them */
-	u32 first, last; /* what pmc_model_key() gives for it */
+	u64 config_bits; /* the driver would silently ignore any others */
+	u32 first, last; /* the range of pmc_model_key() that it covers */
 };
 
-/* The first row that covers the CPU applies. */
+/* The first entry that covers the CPU applies. */
 /* clang-format off */
 static const struct pmc_model pmc_models[] = {
 #if defined(CONFIG_X86)
@@ -42,7 +42,7 @@ static const struct pmc_model pmc_models[] = {
 	{ HWPMC_CLASS_PPC970,	8, 32, 0xffff,	PVR_970FX, PVR_970FX },
 	{ HWPMC_CLASS_PPC970,	8, 32, 0xffff,	PVR_970MP, PVR_970GX },
 #endif
-	/* Its rows are a ceiling: the kernel says when no counter is left. */
+	/* This number of counters is a ceiling: perf says when none is left. */
 	{ HWPMC_CLASS_GENERIC,	8, 64, U64_MAX,	0, U32_MAX },
 };
 /* clang-format on */
@@ -77,7 +77,7 @@ static int pmc_model_check(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	if (!pmc_model_knows(pmc->config, pmc->config1))
 		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
-	/* A counter without a filter cannot help watching the kernel. */
+	/* A counter without a filter always counts the kernel too. */
 	if (!(pmc->class->info.caps & HWPMC_CAP_USER))
 		return pmc_access_need_kernel(pmc, request);
 	return 0;
@@ -87,7 +87,7 @@ static int pmc_model_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	bool raw = pmc_model->class_id != HWPMC_CLASS_GENERIC || pmc->config1;
 	struct pmc_hardware_event event = {
-		/* POWER masks interrupts in software, and lets overflows in. */
+		/* POWER masks interrupts in software, but not overflows. */
 		.takes_nmi = IS_ENABLED(CONFIG_X86) ||
 			     IS_ENABLED(CONFIG_PPC_BOOK3S_64),
 		.perf_type = raw ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
@@ -104,8 +104,9 @@ static struct pmc_class pmc_model_class = {
 };
 
 /*
- * What the kernel's driver can do, or zero without one. With a PMU for each kind
- * of core it is zero too, since a thread would be counted on only one kind.
+ * Returns the HWPMC_CAP_* bits of the kernel's driver, or zero if there is no
+ * driver. The result is zero too if each type of core has a PMU of its own,
+ * since a thread would be counted on only one type.
  */
 static u32 pmc_model_caps(void)
 {
@@ -138,7 +139,13 @@ static u32 pmc_model_caps(void)
 	return caps;
 }
 
-/* Runs last, for a PMU that no other class has claimed. */
+/**
+ * pmc_generic_probe() - add a class for a PMU that no other class has claimed
+ *
+ * This has to be the last of the probes.
+ *
+ * Context: process, while the module loads; sleeps.
+ */
 void pmc_generic_probe(void)
 {
 	struct hwpmc_class_info *info = &pmc_model_class.info;

@@ -1,5 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shared mode: the kernel counter behind a seat. */
+/*
+ * Gives a CPU counter its perf event, in the perf backend.
+ *
+ * The event runs from before the PMC starts until after it stops, and also
+ * while the tasks of a target cgroup are off the CPU. So a load only notes the
+ * event's count, and a save adds the difference to the CPU counter.
+ *
+ * Samples are taken only between those two readings. The readings are just a
+ * few instructions away from the load and the save, but a storm of overflows
+ * can spend milliseconds on those instructions, and the count would then lack
+ * the events that its samples weigh.
+ *
+ * A cgroup's sample still weighs its whole interval, including the events of
+ * other tasks. On average that makes up for the cgroup's events in the samples
+ * that are dropped.
+ */
 #include "count/counter.h"
 #include "pmu/perf/event.h"
 
@@ -16,14 +31,9 @@ static void pmc_perf_cpu_overflow(struct perf_event *event,
 }
 
 /*
- * The kernel's counter runs from before the start until after the stop, and while
- * a cgroup's tasks are away. A load notes its value, and a save adds the rest.
- *
- * Samples are taken only between those two readings. The readings are a few
- * instructions from the load and the save, but a storm of overflows can spend
- * milliseconds on those, and the count would lack the events of its samples.
- * A cgroup's sample still weighs its whole interval, other tasks' events included.
- * On average that makes up for the cgroup's events in the samples that are dropped.
+ * Notes the event's count, and starts to accept its samples.
+ * Context: on the counter's CPU, with interrupts off; may be the scheduler
+ * hook.
  */
 void pmc_perf_cpu_load(struct pmc_cpu_counter *cc)
 {
@@ -35,18 +45,37 @@ void pmc_perf_cpu_load(struct pmc_cpu_counter *cc)
 		counter->period.is_new = false;
 		pmc_perf_weigh_from(counter->pmc, event, counter->raw);
 	}
-	/* The overflow handler, an NMI on this CPU, sees all that first. */
+	/*
+	 * pmc_perf_cpu_overflow() can interrupt this as an NMI. If it sees
+	 * takes_samples, it must also see the starting point of the weights.
+	 */
 	barrier();
 	WRITE_ONCE(cc->takes_samples, true);
 }
 
+/*
+ * Stops accepting samples, and adds what the event has counted.
+ * Context: on the counter's CPU, with interrupts off; may be the scheduler
+ * hook.
+ */
 void pmc_perf_cpu_save(struct pmc_cpu_counter *cc)
 {
+	/*
+	 * pmc_perf_cpu_overflow() must take no sample after the final reading.
+	 */
 	WRITE_ONCE(cc->takes_samples, false);
 	barrier();
 	cc->counter.pmc->ops->read(&cc->counter);
 }
 
+/**
+ * pmc_perf_open() - create and start the perf event of a CPU counter
+ * @cc: the CPU counter
+ *
+ * Context: process, under the pmc_cpu.lock of the counter's CPU; sleeps. The
+ * caller may be the hotplug callback.
+ * Return: 0, -ENOMEM, or -ENOSPC if the kernel has no counter to give.
+ */
 int pmc_perf_open(struct pmc_cpu_counter *cc)
 {
 	struct pmc_counter *counter = &cc->counter;
@@ -69,6 +98,10 @@ int pmc_perf_open(struct pmc_cpu_counter *cc)
 	return 0;
 }
 
+/*
+ * Releases the perf event of a CPU counter that is not loaded.
+ * Context: process, under the pmc_cpu.lock of the counter's CPU; sleeps.
+ */
 void pmc_perf_close(struct pmc_cpu_counter *cc)
 {
 	perf_event_release_kernel(cc->class_data);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Making a kernel counter for a CPU.
+ * Creates perf events that are bound to a CPU, whoever the caller is.
  *
- * The kernel grants one only if the calling task has CAP_PERFMON and the security
- * modules agree. An ordinary user has neither, and under SELinux neither has the
- * task that loads the module at boot. The module has applied its own rules by
- * then, so a worker thread makes the counter.
+ * The kernel grants such an event only if the calling task has CAP_PERFMON and
+ * the security modules agree. An ordinary user fails that test, and under
+ * SELinux so does the task that loads the module at boot. The module has
+ * already applied its own rules, so it has a worker thread create the event.
  */
 #include "pmu/perf/perf.h"
 
@@ -28,17 +28,17 @@ static void pmc_cpu_event_work(struct work_struct *work)
 }
 
 /**
- * pmc_cpu_event_create() - make a kernel counter for a CPU, whoever the caller is
- * @attr: its attributes
+ * pmc_cpu_event_create() - create a perf event on a CPU
+ * @attr: the event's attributes
  * @cpu: the CPU
- * @handler: for its overflows, or NULL
- * @context: for the handler
+ * @handler: the overflow handler, or NULL
+ * @context: what pmc_event_handler_data() is to return
  *
  * The worker is bound to no CPU and takes only the locks that the caller would
  * have taken, so the caller may hold the hotplug lock or a pmc_cpu.lock. The
  * hotplug callbacks run in a kernel thread, which needs no worker.
  *
- * Context: sleeps.
+ * Context: process; sleeps.
  * Return: the event or an error pointer.
  */
 struct perf_event *pmc_cpu_event_create(struct perf_event_attr *attr,
@@ -65,13 +65,13 @@ struct perf_event *pmc_cpu_event_create(struct perf_event_attr *attr,
 }
 
 /**
- * pmc_cpu_event_probe() - make a counter of cycles that is never started
+ * pmc_cpu_event_probe() - create a disabled cycles event, to find a CPU's PMU
  * @cpu: the CPU
  *
- * Callers take a failure to mean that the CPU has no PMU for them, so any other
- * cause is logged.
+ * Callers take a failure to mean that the CPU has no PMU for them, so a failure
+ * with any other cause is logged.
  *
- * Context: sleeps.
+ * Context: process; sleeps.
  * Return: the event or an error pointer.
  */
 struct perf_event *pmc_cpu_event_probe(unsigned int cpu)

@@ -1,22 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Shared mode: whether the kernel has a counter for a new PMC.
+ * Finds out whether perf will have a counter for a new PMC.
  *
- * The rows do not know of the watchdog's counter, or of perf's. So a new PMC is
- * tried out, beside those that it will have to run with, on a worker thread:
- * there they can push out nothing that is pinned.
+ * The rows know nothing of the counters that the watchdog or perf's users have.
+ * So a dry run creates an event for the new PMC, and one for each PMC that it
+ * will have to run with, and looks whether perf could schedule them all. The
+ * events belong to a worker thread, where they cannot evict anyone's pinned
+ * event.
  *
- * An unprivileged owner has to leave a counter over, unless it has none yet. Its
- * PMCs never stand in the way of a system PMC, which the kernel puts before them.
+ * An unprivileged owner has to leave one counter free, unless it has no PMC
+ * yet. Its PMCs never stand in the way of a system PMC, because perf schedules
+ * a CPU's events before a thread's.
  */
 #include <linux/slab.h>
 
 #include "pmu/perf/event.h"
 
+/* The list holds every PMC that uses the perf backend. The mutex guards it. */
 static LIST_HEAD(pmc_perf_pmcs);
 static DEFINE_MUTEX(pmc_perf_lock);
 
-/* A row gives a trial one system PMC and one process PMC at most. */
+/* Each row adds at most one system PMC and one process PMC to a dry run. */
 #define PMC_DRY_RUN_MAX (2 * HWPMC_ROWS_MAX)
 
 struct pmc_dry_run {
@@ -85,7 +89,10 @@ static long pmc_dry_run_create_events(void *data)
 	return err ?: spare_err;
 }
 
-/* The privileged owner whose process PMCs take the most counters. */
+/*
+ * Returns the privileged owner that has the most process PMCs, or NULL. A new
+ * system PMC has to fit beside those.
+ */
 static const struct pmc_owner *pmc_perf_largest_owner(void)
 {
 	const struct pmc_owner *largest = NULL;
@@ -108,7 +115,10 @@ static const struct pmc_owner *pmc_perf_largest_owner(void)
 	return largest;
 }
 
-/* A CPU of that type, the busier the better, or -1. */
+/*
+ * Returns a CPU of a core type, or -1. A CPU that has a system PMC is
+ * preferred, because it has fewer counters free.
+ */
 static int pmc_dry_run_cpu(const struct pmc *pmc, unsigned int type)
 {
 	unsigned int here = raw_smp_processor_id();
@@ -143,7 +153,9 @@ static int pmc_dry_run(struct pmc_perf *candidate, unsigned int type)
 
 		if (!(peer->core_types & BIT(type)))
 			continue;
-		/* One that runs on CPUs, as for a cgroup, has its counter already. */
+		/*
+		 * A PMC whose CPU counters are running has its events already.
+		 */
 		if (READ_ONCE(peer->nr_cpu_counters) && pmc_is_running(peer))
 			continue;
 		if (pmc_is_system(peer) ? peer->cpu == cpu :
@@ -157,9 +169,13 @@ static int pmc_dry_run(struct pmc_perf *candidate, unsigned int type)
 	return err;
 }
 
-/*
- * Returns 0, -ENOSPC, -EDQUOT if the PMC may not take the last counter, or the
- * errno with which the kernel rejects the event.
+/**
+ * pmc_perf_register() - do a dry run for a new PMC, and list it for later ones
+ * @perf: the PMC's state in the perf backend
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0, -ENOSPC if no counter is free, -EDQUOT if the PMC may not take the
+ * last one, or another errno with which the event was rejected.
  */
 int pmc_perf_register(struct pmc_perf *perf)
 {
@@ -175,6 +191,10 @@ int pmc_perf_register(struct pmc_perf *perf)
 	return err;
 }
 
+/*
+ * Undoes pmc_perf_register().
+ * Context: process; sleeps.
+ */
 void pmc_perf_unregister(struct pmc_perf *perf)
 {
 	mutex_lock(&pmc_perf_lock);

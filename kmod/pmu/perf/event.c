@@ -1,20 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shared mode: what its counters on threads and on CPUs have in common. */
+/*
+ * Sets a PMC up in the perf backend, and implements its pmc_ops. The events of
+ * CPU counters are in pmu/perf/cpu.c, and those of thread counters in
+ * pmu/perf/thread.c.
+ */
 #include <linux/slab.h>
 
 #include "period/period.h"
 #include "pmu/perf/event.h"
 
 /**
- * pmc_perf_create() - make and start a kernel counter
+ * pmc_perf_create() - create and start a perf event for a PMC
  * @pmc: the PMC
- * @attr: a copy of its attributes
+ * @attr: the caller's own copy of the attributes, which this function changes
  * @cpu: the CPU, or -1
- * @task: the task, or NULL
- * @rate: for a sampler, the rate that it starts at
- * @handler: for its overflows
- * @context: for the handler
+ * @task: the thread, or NULL
+ * @rate: for a sampler, the rate from which the first period is taken
+ * @handler: the overflow handler
+ * @context: what pmc_event_handler_data() is to return
  *
+ * A sampling event is created disabled, so that its first period can be set
+ * before it counts.
+ *
+ * Context: process; sleeps.
  * Return: the event or an error pointer.
  */
 struct perf_event *pmc_perf_create(struct pmc *pmc,
@@ -42,7 +50,13 @@ struct perf_event *pmc_perf_create(struct pmc *pmc,
 	return event;
 }
 
-/* An event of this CPU or the current thread, with interrupts off. */
+/**
+ * pmc_perf_value() - return the current count of a perf event
+ * @pmc: the event's PMC, whose status is to report an eviction
+ * @event: an event of this CPU or of the current thread
+ *
+ * Context: interrupts off.
+ */
 u64 pmc_perf_value(struct pmc *pmc, struct perf_event *event)
 {
 	if (pmc_event_is_active_here(event))
@@ -52,7 +66,13 @@ u64 pmc_perf_value(struct pmc *pmc, struct perf_event *event)
 	return pmc_event_count(event);
 }
 
-/* The event behind a counter of this CPU or the current thread, or NULL. */
+/**
+ * pmc_perf_event() - find the perf event behind a counter
+ * @counter: a counter of this CPU or of the current thread
+ *
+ * Context: interrupts off.
+ * Return: the event, or NULL if there is none.
+ */
 struct perf_event *pmc_perf_event(struct pmc_counter *counter)
 {
 	if (counter->task)
@@ -61,8 +81,10 @@ struct perf_event *pmc_perf_event(struct pmc_counter *counter)
 }
 
 /*
- * A thread that is being switched in has no event in the registers yet. If its pace
- * is new, as it is after a fork, its events start from that.
+ * Passes a new period, such as a thread has after a fork, on to the thread's
+ * events. That is safe while the thread is being switched in, because perf has
+ * not scheduled its events yet. An event that is already active keeps its
+ * period.
  */
 static void pmc_perf_load_thread(struct pmc_counter *counter)
 {
@@ -89,7 +111,10 @@ static void pmc_perf_load(struct pmc_counter *counter)
 		pmc_perf_load_thread(counter);
 }
 
-/* Adds what an event has counted since the mark. */
+/*
+ * Adds to the counter what an event has counted beyond *@accounted, and
+ * advances that value. With NULL, only notices an eviction.
+ */
 static void pmc_perf_collect(struct pmc_counter *counter,
 			     struct perf_event *event, u64 *accounted)
 {
@@ -102,9 +127,10 @@ static void pmc_perf_collect(struct pmc_counter *counter,
 }
 
 /*
- * Related threads swap their events at a context switch, so a thread's mark has
- * to travel with the event. It is kept in a field that only samplers use, whose
- * threads have no counts of their own.
+ * Related threads swap their events at a context switch, so the part of the
+ * count that a thread counter already has is noted in the event. A sampler
+ * needs that field for its weights, and so its thread counters have no counts
+ * of their own.
  */
 static u64 pmc_perf_read(struct pmc_counter *counter)
 {
@@ -136,20 +162,33 @@ static void pmc_perf_save(struct pmc_counter *counter)
 		pmc_perf_read(counter);
 }
 
-/* The kernel does not carry its counters through a suspend by itself. */
+/**
+ * pmc_perf_pause() - stop a perf event before the machine suspends
+ * @event: the event, or NULL
+ *
+ * The kernel does not carry its events through a suspend by itself. An event
+ * that is not active on this CPU is left alone.
+ *
+ * Context: interrupts off.
+ */
 void pmc_perf_pause(struct perf_event *event)
 {
 	if (!event || !pmc_event_is_active_here(event))
 		return;
-	/* Intel's driver writes its fixed counters' control only on enabling. */
 	pmc_event_disable_pmu(event);
 	pmc_event_stop(event);
 	pmc_event_enable_pmu(event);
 }
 
+/**
+ * pmc_perf_unpause() - undo pmc_perf_pause() after the machine has resumed
+ * @event: the event, or NULL
+ *
+ * Context: interrupts off.
+ */
 void pmc_perf_unpause(struct perf_event *event)
 {
-	/* The next tick restarts one that is throttled. */
+	/* A throttled event is left for the next tick to restart. */
 	if (!event || !pmc_event_is_active_here(event) ||
 	    !pmc_event_is_stopped(event) || pmc_event_is_throttled(event))
 		return;
@@ -196,9 +235,11 @@ static int pmc_perf_refuse(const struct pmc *pmc,
 }
 
 /*
- * A precise event can want the kernel's hooks in the scheduler. Switching those on
- * takes the hotplug lock, which a seat that is opened as its CPU comes up would
- * wait for without end. Any task's event keeps them on.
+ * A precise event may need perf's hooks in the scheduler, and enabling those
+ * takes the hotplug lock. A CPU counter that is opened while its CPU comes
+ * online would wait for that lock for ever. The hooks stay enabled while any
+ * task has an event, so a precise PMC keeps a dummy event for as long as it
+ * exists.
  */
 static int pmc_perf_keep_sched_hooks(struct pmc_perf *perf)
 {
@@ -218,6 +259,15 @@ static void pmc_perf_free(struct pmc_perf *perf)
 	kfree_rcu(perf, rcu);
 }
 
+/**
+ * pmc_perf_setup() - make a PMC count through the perf backend
+ * @pmc: a new PMC, or a stopped one that has lost its backend
+ * @request: the allocation request, which receives the reason for a refusal
+ * @event: the hardware event
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		   const struct pmc_hardware_event *event)
 {
@@ -244,7 +294,10 @@ int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		.exclude_hv = !(pmc->flags & HWPMC_F_KERNEL),
 		.precise_ip = pmc->flags & HWPMC_F_PRECISE ? 2 : 0,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD,
-		/* PEBS then interrupts for each record, so the stack fits it. */
+		/*
+		 * PEBS then interrupts for each record, so the stack matches
+		 * it.
+		 */
 		.wakeup_events = 1,
 	};
 
@@ -258,11 +311,20 @@ int pmc_perf_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 	*pmc_class_data(pmc, struct pmc_perf *) = perf;
 	if (pmc_is_sampling(pmc))
 		pmc->kernel_limit_ns = &pmc_kernel_limit_ns;
-	/* A parked PMC has links, so probes can follow this pointer at once. */
+	/*
+	 * A PMC that has lost its backend already has thread counters, so the
+	 * probes of forks and exits can follow this pointer at once. The
+	 * release publishes class_data to them. Their side is the plain load of
+	 * pmc->ops, as in pmc_thread_check_counted().
+	 */
 	smp_store_release(&pmc->ops, &pmc_perf_ops);
 	return 0;
 }
 
+/*
+ * Undoes pmc_perf_setup(), once the PMC has no events.
+ * Context: process, under the owner's lock; sleeps.
+ */
 void pmc_perf_teardown(struct pmc *pmc)
 {
 	struct pmc_perf *perf = pmc_perf(pmc);

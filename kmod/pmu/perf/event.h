@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Shared mode: pinned counters of the kernel's, and no register touched. */
+/* Declares what the files of the perf backend share. */
 #ifndef PMC_PMU_PERF_EVENT_H
 #define PMC_PMU_PERF_EVENT_H
 
 #include "count/core_type.h"
 #include "pmu/perf/perf.h"
 
-/* An event of one of the kernel's PMUs. */
+/* How one of the kernel's PMUs encodes an event. */
 struct pmc_perf_code {
 	u32 type;
 	u64 config;
@@ -14,25 +14,36 @@ struct pmc_perf_code {
 };
 
 /*
- * The kernel has a PMU for each type of core, and a thread needs an event of
- * each. A PMU that serves several types goes by the number of the first.
+ * The state of a PMC in the perf backend.
+ *
+ * The kernel has a PMU for each type of core, and a thread needs an event on
+ * each. The backend identifies a PMU by the lowest core type that it serves:
+ * @pmus has a bit for each PMU that a thread needs, and @pmu_of leads from a
+ * core type to its PMU.
+ *
+ * The structure is freed after an RCU grace period, because a probe may still
+ * reach it through a thread counter that has just been unhashed.
  */
 struct pmc_perf {
-	struct perf_event_attr attr; /* all but the code */
+	struct perf_event_attr attr; /* without the type and the configs */
 	struct pmc_perf_code codes[HWPMC_CORE_TYPES_MAX]; /* by PMU */
 	bool (*is_fully_encoded)(const struct perf_event *event);
 	bool reads_at_switches; /* to log counts, or to notice an eviction */
 	u32 pmus;
 	u8 pmu_of[HWPMC_CORE_TYPES_MAX];
 	struct pmc *pmc;
-	struct list_head node; /* see pmu/perf/dry_run.c */
-	struct list_head parents; /* see pmu/perf/thread.c; the owner's lock */
-	u64 released_events; /* of roots that are gone */
+	struct list_head node; /* in pmc_perf_pmcs, under its lock */
+	struct list_head parents; /* under the owner's lock */
+	u64 released_events; /* the count of parent events that are gone */
 	struct perf_event
 		*sched_hooks_event; /* see pmc_perf_keep_sched_hooks() */
-	struct rcu_head rcu; /* a probe can find it through a dying link */
+	struct rcu_head rcu;
 };
 
+/*
+ * Returns the state of a PMC that uses the perf backend.
+ * Context: any.
+ */
 static inline struct pmc_perf *pmc_perf(const struct pmc *pmc)
 {
 	return *pmc_class_data(pmc, struct pmc_perf *);
@@ -56,7 +67,7 @@ u64 pmc_perf_value(struct pmc *pmc, struct perf_event *event);
 void pmc_perf_pause(struct perf_event *event);
 void pmc_perf_unpause(struct perf_event *event);
 
-/* pmu/perf/sample.c. With interrupts off, or for an event that is disabled. */
+/* pmu/perf/sample.c */
 void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 			 const struct pmc_period *period);
 void pmc_perf_weigh_from(const struct pmc *pmc, struct perf_event *event,

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Shared mode: keeping the kernel's sampling counters going.
+ * Keeps sampling perf events running. Two things can stop one.
  *
- * The kernel throttles by stopping a counter until the next tick, which loses the
- * events of whatever runs then. So the module learns the kernel's limit, and
- * period/rate.c keeps below it without a stop. A counter can also stall: Intel's driver
- * starts it shortly before it unmasks the interrupt, and an overflow in between is
- * the last. Both are looked after for as long as any such sampler exists.
+ * perf throttles an event by stopping it until the next tick, which loses the
+ * events of whatever runs meanwhile. So this file finds out perf's limit, and
+ * period/rate.c stays below it by lengthening the period.
+ *
+ * An event can also stall. Intel's driver starts a counter shortly before it
+ * unmasks the interrupt, and after an overflow in between, no other ever comes.
+ * So a worker polls for CPUs whose samplers have gone quiet.
+ *
+ * Both jobs belong to a hook, which stays attached while any sampler uses the
+ * perf backend.
  */
 #include <linux/irq_work.h>
 
@@ -18,14 +23,13 @@
 #include "sample/sample.h"
 
 #define PMC_KEEPALIVE_JIFFIES (HZ / 4)
-/* More than the kernel causes between starting a counter and unmasking. */
+/* The driver causes fewer events than this between starting and unmasking. */
 #define PMC_STALL_EVENTS 256
 
 struct pmc_keepalive_cpu {
-	unsigned int overflows; /* this CPU's own */
-	unsigned int
-		overflows_at_poll; /* the watch's: overflows, at its last look */
-	u64 stopped_ns; /* when the kernel last stopped a counter here */
+	unsigned int overflows; /* written only by this CPU */
+	unsigned int overflows_at_poll; /* used only by the worker */
+	u64 stopped_ns; /* when perf last throttled an event here */
 	struct irq_work restart_work;
 };
 
@@ -33,16 +37,27 @@ static void pmc_keepalive_poll(struct work_struct *work);
 
 static DEFINE_PER_CPU(struct pmc_keepalive_cpu, pmc_keepalive_cpus);
 static DECLARE_DELAYED_WORK(pmc_keepalive_work, pmc_keepalive_poll);
-/* kernel.perf_event_max_sample_rate, and a little more than its inverse. */
+/*
+ * The rate is kernel.perf_event_max_sample_rate. The limit is the least time
+ * between samples that stays below that rate, with a margin of an eighth.
+ */
 static u32 pmc_kernel_rate = 1;
 u32 pmc_kernel_limit_ns __read_mostly;
 
-/*
- * The kernel counts an event's overflows in each tick. That tally is kept at
- * nothing, because it would trip at a short burst, and on an idle CPU whose tick is
- * off. Where the limit is one overflow a tick, the kernel stops the counter all the
- * same, and an interrupt restarts it as soon as the kernel's handler has ended.
- * That interrupt also looks at a counter that the handler itself may overflow.
+/**
+ * pmc_perf_note_overflow() - keep an event running after its overflow
+ * @event: the perf event
+ *
+ * perf counts an event's overflows in each tick. That count is kept at zero,
+ * because it would pass the limit in a short burst, or on an idle CPU whose
+ * tick is off. If the limit is one overflow per tick, perf stops the event all
+ * the same. An irq_work then restarts it as soon as the PMU's interrupt has
+ * ended.
+ *
+ * The irq_work also checks an event that is so near its next overflow that the
+ * rest of the interrupt may stall it.
+ *
+ * Context: the event's overflow handler, which may be an NMI.
  */
 void pmc_perf_note_overflow(struct perf_event *event)
 {
@@ -95,7 +110,7 @@ static void pmc_keepalive_restart(struct pmc_counter *counter)
 	}
 }
 
-/* Restarts this CPU's samplers that are stopped or stalled. Interrupts off. */
+/* Restarts this CPU's throttled and stalled events. Interrupts are off. */
 static void pmc_keepalive_restart_all(void *unused)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpus);
@@ -117,10 +132,13 @@ static void pmc_keepalive_irq_work(struct irq_work *work)
 }
 
 /*
- * The limit is not exported, but the kernel refuses to give an event a frequency
- * above it. The event here is never enabled. It has attr.freq only while it is
- * asked, since the kernel would keep the tick running on isolated CPUs for one that
- * is made so. This runs in a worker, which may make an event for a CPU.
+ * Finds kernel.perf_event_max_sample_rate, which is not exported, by a binary
+ * search: perf refuses to give an event a frequency above it.
+ *
+ * The event is never enabled. It has attr.freq only during the search, because
+ * perf would keep the tick running on isolated CPUs for an event that was
+ * created with the flag. This runs in a worker, which is allowed to create an
+ * event on a CPU.
  */
 static void pmc_keepalive_learn_limit(void)
 {
@@ -151,7 +169,11 @@ static void pmc_keepalive_learn_limit(void)
 		   (u32)(NSEC_PER_SEC / 8 * 9) / pmc_kernel_rate);
 }
 
-/* Any overflow on a CPU has the kernel's driver see to all its counters. */
+/*
+ * Checks the CPUs that sample but have had no overflow since the last poll. The
+ * others cannot be stalled, because at any overflow the driver services all of
+ * the CPU's counters.
+ */
 static void pmc_keepalive_poll(struct work_struct *work)
 {
 	unsigned int number;
@@ -197,7 +219,15 @@ static struct pmc_hook pmc_keepalive_hook = {
 	.detach = pmc_keepalive_detach,
 };
 
-/* Watches until the PMC is released. It sleeps until the limit is known. */
+/**
+ * pmc_perf_use_keepalive() - keep a sampler's events running until its release
+ * @pmc: the PMC
+ *
+ * On return, perf's limit has been looked up.
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_perf_use_keepalive(struct pmc *pmc)
 {
 	int err = pmc_hook_use(pmc, &pmc_keepalive_hook, NULL);

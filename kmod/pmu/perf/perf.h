@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the other parts of pmu/ use of the kernel's perf events. */
+/*
+ * Declares what the rest of pmu/ uses of the perf backend.
+ *
+ * The perf backend implements shared mode. It counts through pinned perf
+ * events, and leaves the registers to the kernel's driver.
+ */
 #ifndef PMC_PMU_PERF_H
 #define PMC_PMU_PERF_H
 
@@ -8,16 +13,22 @@
 
 struct pmc_direct;
 
-/* An event as each backend needs it. */
+/* A hardware event, described for both direct mode and the perf backend. */
 struct pmc_hardware_event {
-	const struct pmc_direct *direct; /* or NULL */
+	const struct pmc_direct *direct; /* NULL if direct mode is impossible */
 	bool needs_shared;
 	bool takes_nmi;
 	u32 perf_type;
 	u64 perf_config;
-	/* Optional: in place of that, one for each type of core. */
+	/*
+	 * If not NULL, this replaces perf_config with an encoding for each core
+	 * type.
+	 */
 	const struct hwpmc_encoding *by_core_type;
-	/* Optional: whether the kernel has made of it what was meant. */
+	/*
+	 * If not NULL, this tells whether the driver has kept the whole
+	 * encoding.
+	 */
 	bool (*is_fully_encoded)(const struct perf_event *event);
 };
 
@@ -37,7 +48,10 @@ void pmc_perf_teardown(struct pmc *pmc);
 struct perf_event *pmc_perf_dummy(void);
 int pmc_perf_try_kernel(void);
 
-/* Whether the kernel has a driver for the PMU, and found that it works. */
+/*
+ * Tells whether the kernel has a driver for the PMU, and found that it works.
+ * Context: process; sleeps.
+ */
 static inline bool pmc_kernel_has_pmu(void)
 {
 	int err = pmc_perf_try_kernel();

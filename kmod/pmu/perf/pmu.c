@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shared mode: the kernel's PMUs for the cores, and an event's code on each. */
+/*
+ * Finds the kernel's PMU for each type of core, and encodes a PMC's event for
+ * each.
+ */
 #include "pmu/perf/event.h"
 
-/* Makes and ends a counter. Returns its PMU's number, or the kernel's errno. */
+/* Returns perf's number for the PMU of a CPU, or the kernel's errno. */
 static int pmc_perf_cpu_pmu_number(unsigned int cpu)
 {
-	/* A CPU's counter is much cheaper to make than a task's. */
+	/* An event of a CPU is much cheaper to create than one of a task. */
 	struct perf_event *event = pmc_cpu_event_probe(cpu);
 	int number;
 
@@ -16,7 +19,12 @@ static int pmc_perf_cpu_pmu_number(unsigned int cpu)
 	return number;
 }
 
-/* An event that counts nothing and is tied to no CPU, or an error pointer. */
+/**
+ * pmc_perf_dummy() - create a disabled software event on the current thread
+ *
+ * Context: process; sleeps.
+ * Return: the event or an error pointer.
+ */
 struct perf_event *pmc_perf_dummy(void)
 {
 	struct perf_event_attr attr = {
@@ -29,7 +37,13 @@ struct perf_event *pmc_perf_dummy(void)
 	return perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 }
 
-/* Asks for a counter that is never started. Returns 0 or the kernel's errno. */
+/**
+ * pmc_perf_try_kernel() - ask whether perf would accept a hardware event
+ *
+ * Context: process; sleeps.
+ * Return: 0 or the kernel's errno, which is -EBUSY if the counters are
+ * reserved.
+ */
 int pmc_perf_try_kernel(void)
 {
 	int ret;
@@ -40,7 +54,10 @@ int pmc_perf_try_kernel(void)
 	return min(ret, 0);
 }
 
-/* The kernel's number for a type's PMU; -ENODEV until one of its CPUs is up. */
+/*
+ * Returns perf's number for the PMU of a core type, or a negative errno. That
+ * is -ENODEV if no CPU of the type has been online during any call so far.
+ */
 static int pmc_perf_pmu_number(unsigned int type)
 {
 	static int known[HWPMC_CORE_TYPES_MAX];
@@ -73,7 +90,8 @@ static struct pmc_perf_code pmc_perf_code(
 
 /*
  * A kernel that is older than the CPU drives all its cores as one PMU. A thread
- * then has one event, which must be right wherever the thread goes.
+ * then has a single event, which must be right wherever the thread goes. So the
+ * PMC has to cover both core types with the same encoding, or neither.
  */
 static int pmc_perf_merge(struct pmc_perf *perf, unsigned int first,
 			  unsigned int type)
@@ -92,7 +110,18 @@ static int pmc_perf_merge(struct pmc_perf *perf, unsigned int first,
 	return 0;
 }
 
-/* Finds the PMUs. A type whose CPUs have all been offline is left uncovered. */
+/**
+ * pmc_perf_encode() - find the PMUs that a PMC needs, and its event's code on
+ * each
+ * @perf: the PMC's state in the perf backend
+ * @event: the hardware event
+ *
+ * A core type whose PMU cannot be found, because all its CPUs are offline, is
+ * removed from the types that the PMC covers.
+ *
+ * Context: process; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_perf_encode(struct pmc_perf *perf,
 		    const struct pmc_hardware_event *event)
 {
@@ -124,6 +153,10 @@ int pmc_perf_encode(struct pmc_perf *perf,
 	return err;
 }
 
+/*
+ * Returns the attributes of a PMC's events on one type of core.
+ * Context: any.
+ */
 struct perf_event_attr pmc_perf_attr(const struct pmc_perf *perf,
 				     unsigned int core_type)
 {

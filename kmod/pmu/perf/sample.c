@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Shared mode: the periods and weights of a kernel counter that samples.
+ * Chooses the periods of a sampling perf event, and weighs its samples.
  *
- * The module sets every period itself, by the rules of period/period.c. The kernel has
- * armed the counter again before it calls the handler, so the period that the
- * handler sets is for the interval after the next, and costs no register write.
+ * The module sets every period itself, by the rules of period/period.c. The
+ * driver has armed the counter again before it calls the overflow handler. So
+ * the handler chooses the interval after the one that has just begun, and
+ * writes no register.
  *
- * Related threads swap their events at a context switch, so what is known about an
- * event's intervals has to travel with the event. It is kept in the two fields that
- * the kernel uses only for events with attr.freq, which ours never have.
+ * Related threads swap their events at a context switch, so what is known about
+ * the intervals is kept in the event. pmc_event_accounted() is the count up to
+ * which samples have been given weight, and pmc_event_due() is the count at
+ * which the next overflow is due.
  */
 #include <linux/math64.h>
 
@@ -16,7 +18,15 @@
 #include "pmu/perf/event.h"
 #include "sample/sample.h"
 
-/* Gives an event the first intervals of a new pace. It must not be counting. */
+/**
+ * pmc_perf_set_period() - give an event the first two intervals of a new period
+ * @pmc: the PMC
+ * @event: an event that is not counting
+ * @period: the period, fresh from pmc_period_begin()
+ *
+ * Context: interrupts off on the CPU that will schedule the event; or any, if
+ * the event is disabled.
+ */
 void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 			 const struct pmc_period *period)
 {
@@ -30,9 +40,16 @@ void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 	*pmc_event_accounted(event) = *pmc_event_due(event) - before;
 }
 
-/*
- * Leaves the whole periods before @count out of the next sample's weight. There
- * are such periods if the event was throttled before its PMC started.
+/**
+ * pmc_perf_weigh_from() - keep earlier periods out of the next sample's weight
+ * @pmc: the PMC
+ * @event: the event of a CPU counter
+ * @count: the event's count when the PMC starts
+ *
+ * Whole periods can have gone by without a sample if the event was throttled
+ * before its PMC started.
+ *
+ * Context: on the event's CPU, with interrupts off.
  */
 void pmc_perf_weigh_from(const struct pmc *pmc, struct perf_event *event,
 			 u64 count)
@@ -46,7 +63,7 @@ void pmc_perf_weigh_from(const struct pmc *pmc, struct perf_event *event,
 	WRITE_ONCE(*pmc_event_accounted(event), count - rest);
 }
 
-/* Sets the length of the next interval that the kernel arms. */
+/* Chooses the length of the next interval that the driver arms. */
 static void pmc_perf_set_next_period(const struct pmc *pmc,
 				     struct pmc_rate *rate,
 				     struct perf_event *event, u64 now_ns)
@@ -58,8 +75,9 @@ static void pmc_perf_set_next_period(const struct pmc *pmc,
 }
 
 /*
- * A weight comes from the count, so it includes the periods that the kernel passed
- * over: those of a late interrupt, of a stall, or of an overflow just before a
+ * Returns the weight of a sample, and chooses a later period. The weight comes
+ * from the count, so it includes the periods that passed without a sample:
+ * those of a late interrupt, of a stall, or of an overflow just before a
  * context switch.
  */
 static u64 pmc_perf_weigh(struct pmc *pmc, struct pmc_rate *rate,
@@ -95,12 +113,12 @@ static u64 pmc_perf_weigh(struct pmc *pmc, struct pmc_rate *rate,
 }
 
 /**
- * pmc_perf_overflow() - take a sample, and plan a later one
+ * pmc_perf_overflow() - take a sample, and choose the period of a later one
  * @pmc: the PMC
- * @rate: its rate on this CPU
+ * @rate: the PMC's rate on this CPU
  * @counter: where the sample belongs, or NULL to drop it with its weight
- * @event: the kernel counter that has overflowed
- * @regs: where that happened
+ * @event: the event that has overflowed
+ * @regs: the interrupted registers
  *
  * Context: the PMU's interrupt, which may be an NMI.
  */
@@ -115,7 +133,9 @@ void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
 	s64 skid = pmc_event_count(event) - *pmc_event_due(event);
 
 	sd.weight = pmc_perf_weigh(pmc, rate, event, now_ns, &skipped);
-	/* The counter has been running until now, even if none is loaded. */
+	/*
+	 * The event has been running until now, even if no counter is loaded.
+	 */
 	rate->saved_ns = now_ns;
 	if (counter) {
 		this_cpu_inc(pmc_stats.interrupts);
@@ -130,10 +150,16 @@ void pmc_perf_overflow(struct pmc *pmc, struct pmc_rate *rate,
 	pmc_rate_throttle(pmc, rate, now_ns, max_t(s64, skid, 0));
 }
 
-/* Starts an active event of this CPU again, with a period to go if it has none. */
+/**
+ * pmc_perf_restart() - start a throttled or stalled event again
+ * @event: an event that is active on this CPU
+ *
+ * An event that is past its overflow gets a whole new period.
+ *
+ * Context: interrupts off.
+ */
 void pmc_perf_restart(struct perf_event *event)
 {
-	/* Intel's driver writes its fixed counters' control only on enabling. */
 	pmc_event_disable_pmu(event);
 	pmc_event_stop(event);
 	/* Otherwise the next tick would start the event a second time. */

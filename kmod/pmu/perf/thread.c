@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Shared mode: the kernel counters behind a PMC's links.
+ * Gives the threads that a PMC follows their perf events.
  *
- * Making a counter sleeps and a fork's probe cannot, so the kernel passes them
- * on by itself. We make a root event for each thread and PMU that lacks one, and
- * the root sums up its heirs. Only a whole family can be ended, and modules
- * cannot disable heirs: stopping a PMC releases its roots, and starting makes new
- * ones.
+ * Creating an event sleeps, and the probe of a fork cannot. So the module lets
+ * perf's inheritance give each new thread a child event. It creates a parent
+ * event only for a followed thread that has no event on some PMU. The count of
+ * a PMC is the sum over its parent events and their children.
+ *
+ * A module can neither release nor disable a single child event. So stopping a
+ * PMC releases its parent events, and starting it creates new ones. Likewise,
+ * when one thread has to lose its event, the whole parent is marked stale, and
+ * pmc_perf_sync() replaces it for the threads that remain.
  */
 #include <linux/slab.h>
 
@@ -18,12 +22,20 @@
 
 #define PMC_PARENT_BYTES (sizeof(struct pmc_parent) + sizeof(struct perf_event))
 
+/*
+ * A parent event. This structure is the handler data of the event and of all
+ * its children, which is how a child event leads back to its PMC.
+ *
+ * The owner's lock protects the list. Probes reach the structure with
+ * interrupts off, through the events of a thread, so it is freed an RCU grace
+ * period after the event has been released.
+ */
 struct pmc_parent {
 	struct pmc *pmc;
 	struct perf_event *event;
 	struct list_head node;
 	unsigned int pmu;
-	bool stale; /* its family no longer matches the links */
+	bool stale; /* pmc_perf_sync() is to replace it */
 	struct rcu_head rcu;
 };
 
@@ -33,7 +45,7 @@ static void pmc_perf_thread_overflow(struct perf_event *event,
 {
 	struct pmc_parent *parent = pmc_event_handler_data(event);
 	struct pmc *pmc = parent->pmc;
-	/* The kernel's counters run from before a start until after a stop. */
+	/* The events run from before a start until after a stop. */
 	struct pmc_thread_counter *tc =
 		pmc_is_running(pmc) ? pmc_thread_counter_find(pmc, current) :
 				      NULL;
@@ -47,7 +59,15 @@ static struct pmc_parent *pmc_parent_of(const struct perf_event *event)
 	return pmc_event_handler_data(event);
 }
 
-/* The event that counts a thread for a PMC on a PMU, or NULL. Interrupts off. */
+/**
+ * pmc_perf_event_on() - find the event that counts a thread for a PMC
+ * @pmc: the PMC
+ * @task: the thread
+ * @pmu: the PMU, as a bit number in pmc_perf.pmus
+ *
+ * Context: interrupts off; the result is valid until they are enabled.
+ * Return: a parent event, a child event, or NULL.
+ */
 struct perf_event *pmc_perf_event_on(const struct pmc *pmc,
 				     struct task_struct *task, unsigned int pmu)
 {
@@ -64,7 +84,10 @@ struct perf_event *pmc_perf_event_on(const struct pmc *pmc,
 	return NULL;
 }
 
-/* The same, on this CPU's PMU. */
+/*
+ * Does pmc_perf_event_on() for the PMU of this CPU.
+ * Context: interrupts off.
+ */
 struct perf_event *pmc_perf_event_of(const struct pmc *pmc,
 				     struct task_struct *task)
 {
@@ -72,6 +95,10 @@ struct perf_event *pmc_perf_event_of(const struct pmc *pmc,
 				 pmc_perf(pmc)->pmu_of[pmc_core_type()]);
 }
 
+/*
+ * Tells whether a thread has no usable event on a PMU. If it has a disabled
+ * one, the parent is marked stale.
+ */
 static bool pmc_perf_lacks(struct pmc *pmc, struct task_struct *task,
 			   unsigned int pmu)
 {
@@ -79,7 +106,10 @@ static bool pmc_perf_lacks(struct pmc *pmc, struct task_struct *task,
 
 	if (!event)
 		return true;
-	/* The heir of an event that was not counting is born disabled. */
+	/*
+	 * A child event is disabled if it was inherited from a disabled or
+	 * evicted one.
+	 */
 	if (!pmc_event_is_disabled(event))
 		return false;
 	WRITE_ONCE(pmc_parent_of(event)->stale, true);
@@ -96,6 +126,7 @@ static bool pmc_perf_missing(struct pmc *pmc, struct task_struct *task)
 	return missing;
 }
 
+/* Marks the parents of a thread's events stale. Returns whether it had any. */
 static bool pmc_perf_drop(struct pmc *pmc, struct task_struct *task)
 {
 	bool found = false;
@@ -119,7 +150,7 @@ static void pmc_perf_check_eviction(struct pmc *pmc,
 		pmc_set_status(pmc, HWPMC_STATUS_EVICTED);
 }
 
-/* An heir's state goes away with its thread. */
+/* Notices an eviction before the thread's child events are freed. */
 static void pmc_perf_leave(struct pmc *pmc)
 {
 	unsigned int pmu;
@@ -133,8 +164,9 @@ static void pmc_perf_leave(struct pmc *pmc)
 }
 
 /*
- * perf_event_exit_task(task). Many kernels call it before the exit's tracepoint,
- * and all at a set-uid exec, so this is the last sight of the thread's events.
+ * The current thread is about to lose its events, so this is the last chance to
+ * read them. The tracepoint of an exit would not do: many kernels trace it only
+ * afterwards, and a set-uid exec ends the events too.
  */
 static int pmc_perf_events_exiting(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -159,6 +191,19 @@ static int pmc_perf_events_exiting(struct kprobe *probe, struct pt_regs *regs)
 static struct pmc_hook pmc_events_exit_hook =
 	PMC_KPROBE(PMC_SYMBOL_EVENTS_EXIT, pmc_perf_events_exiting);
 
+/**
+ * pmc_perf_use_thread_hook() - attach the kprobe that sees a thread's events
+ * end
+ * @pmc: a process PMC
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * A PMC that logs counts cannot do without the kprobe. This also decides
+ * whether the backend needs the PMC's thread counters loaded at context
+ * switches.
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_perf_use_thread_hook(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	int err = pmc_hook_use(pmc, &pmc_events_exit_hook,
@@ -167,12 +212,15 @@ int pmc_perf_use_thread_hook(struct pmc *pmc, struct hwpmc_allocate *request)
 	pmc->follows_switches = pmc->flags & PMC_F_LOG;
 	if (err != -EOPNOTSUPP || pmc->follows_switches)
 		return err;
-	/* Without it, an eviction is looked for at each context switch. */
+	/* Without the kprobe, each context switch looks for an eviction. */
 	pmc->follows_switches = true;
 	return 0;
 }
 
-/* A thread that reads its own root, with no living heir, needs no lock. */
+/*
+ * Reads a parent event without a lock, which is possible if it is active on
+ * this CPU and has no live children. Returns whether that was so.
+ */
 static bool pmc_parent_read_local(struct perf_event *event, u64 *value)
 {
 	bool local;
@@ -182,7 +230,13 @@ static bool pmc_parent_read_local(struct perf_event *event, u64 *value)
 		!pmc_event_has_children(event);
 	if (local) {
 		pmc_event_update_count(event);
-		/* An heir adds its count before it leaves the list. */
+		/*
+		 * Read the empty list before the total of the exited children.
+		 * perf_child_detach() in the kernel adds a child's count to
+		 * that total before it removes the child. It has no write
+		 * barrier between the two, so on a weakly ordered CPU one read
+		 * can still miss a child that is exiting at that instant.
+		 */
 		smp_rmb();
 		*value = pmc_event_count(event) +
 			 pmc_event_exited_children_count(event);
@@ -219,9 +273,9 @@ static u64 pmc_perf_total(struct pmc *pmc)
 }
 
 /*
- * An heir joins its root's list, and leaves its count there, under this mutex.
- * Lockdep can count only some thousands of locks of one class, so it is shown the
- * first alone.
+ * Keeps child events from coming and going, so that pmc_perf_sum() can add them
+ * up without sleeping. A PMC may have more parent events than lockdep can count
+ * locks of one class, so lockdep is shown only the first mutex.
  */
 static void pmc_perf_lock_children(struct pmc *pmc)
 {
@@ -266,7 +320,10 @@ static u64 pmc_perf_peek(struct pmc *pmc, struct perf_event *event,
 	u64 value = pmc_event_count(event);
 
 	pmc_perf_check_eviction(pmc, event);
-	/* This is the mark of pmc_perf_read(). No link is loaded yet. */
+	/*
+	 * pmc_perf_read() is to count from here. No thread counter is loaded
+	 * yet.
+	 */
 	if (starting && !pmc_is_sampling(pmc))
 		*pmc_event_accounted(event) = value;
 	return value;
@@ -291,7 +348,7 @@ static void pmc_parent_release(struct pmc_parent *parent)
 {
 	struct pmc *pmc = parent->pmc;
 
-	/* After a stop, the count has been taken already. */
+	/* A stop has already taken the count, and ignores what came later. */
 	if (pmc_is_running(pmc))
 		pmc_perf(pmc)->released_events += pmc_parent_read(parent);
 	perf_event_release_kernel(parent->event);
@@ -343,7 +400,11 @@ uncharge:
 	return err == -ENOMEM || err == -ESRCH ? err : -ENOSPC;
 }
 
-/* Returns 1 if the thread's counter was missing, 0, or a negative errno. */
+/*
+ * Creates a parent event for a followed thread that has no event on a PMU.
+ * Returns 1 if the thread had no usable event, 0 if it had one, or a negative
+ * errno.
+ */
 static int pmc_perf_create_missing(struct pmc *pmc, struct task_struct *task,
 				   unsigned int pmu)
 {
@@ -359,14 +420,19 @@ static int pmc_perf_create_missing(struct pmc *pmc, struct task_struct *task,
 		thread_only = tc->thread_only;
 	}
 	local_irq_enable();
-	/* One that is there but stale is replaced in the next round. */
+	/*
+	 * A disabled event is replaced in the next round, once it is released.
+	 */
 	err = missing && !present ?
 		      pmc_parent_create(pmc, task, pmu, thread_only) :
 		      0;
 	if (err)
 		return err == -ESRCH ? 0 : err;
 
-	/* An exec may have detached it meanwhile, and found nothing to drop. */
+	/*
+	 * An exec may have detached the thread before the new event existed,
+	 * and so found no parent to mark stale. Mark it here instead.
+	 */
 	local_irq_disable();
 	if (missing && !pmc_thread_counter_find(pmc, task) &&
 	    !(task->flags & PF_EXITING))
@@ -375,7 +441,7 @@ static int pmc_perf_create_missing(struct pmc *pmc, struct task_struct *task,
 	return missing;
 }
 
-/* Returns how many counters the threads lacked, or a negative errno. */
+/* Returns how many events the followed threads lacked, or a negative errno. */
 static int pmc_perf_create_all_missing(struct pmc *pmc)
 {
 	unsigned int count, i, pmu;
@@ -401,7 +467,11 @@ static int pmc_perf_sync(struct pmc *pmc, bool run)
 	int missing = 0;
 
 	lockdep_assert_held(&pmc->owner->lock);
-	/* Whatever forks keep missing, their own probes ask for again. */
+	/*
+	 * A fork can race with this loop, and leave a new thread without an
+	 * event. The loop gives up after eight rounds, because the probe of a
+	 * fork asks for another sync whenever it finds such a thread.
+	 */
 	do {
 		list_for_each_entry_safe(parent, next, &pmc_perf(pmc)->parents,
 					 node)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The CLOCK events. A clock runs while its counter is loaded, and carries the
- * part of a tick that is left over in counter->raw. It interrupts only to take a
- * sample, or to see in which mode a tick falls.
+ * Implements the CLOCK events. A clock runs while its counter is loaded, and
+ * between loads it keeps the unfinished part of a tick in counter->raw. Its
+ * timer interrupts only to take a sample, or to see at which privilege level a
+ * tick falls.
  */
 #include <linux/hrtimer.h>
 #include <linux/math64.h>
@@ -63,8 +64,9 @@ static ktime_t pmc_clock_expiry(const struct pmc_clock *clock)
 }
 
 /*
- * A sample that falls in the wrong mode is dropped with its weight. So where the
- * mode matters, the samples are all that is known of the count.
+ * Takes a sample, or drops it with its weight if @regs is NULL because the tick
+ * fell at the wrong privilege level. So for a PMC that counts only one level,
+ * the weights of the samples are all that is known of the count.
  */
 static void pmc_clock_sample(struct pmc_clock *clock, struct pt_regs *regs,
 			     u64 now_ns)
@@ -126,7 +128,7 @@ static void pmc_clock_load(struct pmc_counter *counter)
 {
 	struct pmc_clock *clock = pmc_clock_of(counter);
 
-	/* A thread that is shorter than a tick has its chance of one. */
+	/* Start partway into a tick, so that a short thread may get one too. */
 	if (unlikely(counter->period.is_new)) {
 		counter->period.is_new = false;
 		counter->raw = reciprocal_scale(
@@ -139,7 +141,7 @@ static void pmc_clock_load(struct pmc_counter *counter)
 			      HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-/* Ticks that the timer has not seen yet count, unless their mode matters. */
+/* Adds the ticks that the timer has not seen, unless their level matters. */
 static u64 pmc_clock_read(struct pmc_counter *counter)
 {
 	struct pmc_clock *clock = pmc_clock_of(counter);
@@ -157,7 +159,10 @@ static void pmc_clock_save(struct pmc_counter *counter)
 {
 	struct pmc_clock *clock = pmc_clock_of(counter);
 
-	/* It cannot be running: it is pinned here, and interrupts are off. */
+	/*
+	 * The timer cannot be running: it is pinned here, and interrupts are
+	 * off.
+	 */
 	if (pmc_clock_interrupts(counter->pmc))
 		hrtimer_try_to_cancel(&clock->timer);
 	pmc_clock_read(counter);
@@ -172,12 +177,20 @@ static const struct pmc_ops pmc_clock_ops = {
 	.read = pmc_clock_read,
 };
 
+/*
+ * Makes a new PMC count the ticks of a clock with this rate.
+ * Context: process, under the owner's lock.
+ */
 void pmc_clock_setup(struct pmc *pmc, u32 rate_hz)
 {
 	*pmc_class_data(pmc, u32) = NSEC_PER_SEC / rate_hz;
 	pmc->ops = &pmc_clock_ops;
 }
 
+/*
+ * Initializes the timers of every CPU.
+ * Context: process, while the module loads.
+ */
 void pmc_clock_init(void)
 {
 	unsigned int cpu, row;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The PAGE_FAULT events. Only x86 has tracepoints for them. */
+/*
+ * Implements the PAGE_FAULT events. x86 has tracepoints for them, and the other
+ * architectures need a kprobe.
+ */
 #include <linux/hash.h>
 #include <linux/uaccess.h>
 
@@ -23,7 +26,11 @@ static void pmc_soft_fault_traced(void *data, unsigned long address,
 				  struct pt_regs *regs,
 				  unsigned long error_code)
 {
-	/* Such a fault is only refused. Our own stack walks cause them too. */
+	/*
+	 * The kernel only refuses a fault in an interrupt or with faults
+	 * disabled, so those are not counted. The module's own stack walks
+	 * cause them too.
+	 */
 	if (!pagefault_disabled() && in_task())
 		pmc_soft_fault(regs, error_code & PMC_X86_FAULT_WRITE);
 }
@@ -33,20 +40,32 @@ static struct pmc_hook pmc_user_fault_hook =
 static struct pmc_hook pmc_kernel_fault_hook =
 	PMC_TRACEPOINT("page_fault_kernel", pmc_soft_fault_traced);
 
+/**
+ * pmc_soft_use_faults() - attach the hooks that report page faults
+ * @pmc: the PMC
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	return pmc_hook_use(pmc, &pmc_user_fault_hook, request) ?:
 		       pmc_hook_use(pmc, &pmc_kernel_fault_hook, request);
 }
 #else
-/* Threads whose ids are equal modulo this share a place. */
+/* Threads whose ids are equal modulo this number share a slot. */
 #define PMC_FAULT_SLOTS 8192
 
 static u32 pmc_fault_hashes[PMC_FAULT_SLOTS];
 
 /*
- * A fault that gives up the lock of its mapping comes back without
- * FAULT_FLAG_TRIED. It has the same address, and has not been accounted yet.
+ * Tells whether this is a later attempt at a fault that has been counted.
+ *
+ * FAULT_FLAG_TRIED marks most of those. But a fault that gives up the lock of
+ * its mapping comes back without the flag. It then has the same address, and
+ * the thread's count of faults has not moved, so a hash of those values
+ * recognises it.
  */
 static bool pmc_fault_is_retry(unsigned long address, unsigned int flags)
 {
@@ -61,9 +80,8 @@ static bool pmc_fault_is_retry(unsigned long address, unsigned int flags)
 }
 
 /*
- * handle_mm_fault(vma, address, flags, regs). Without regs, the kernel is paging
- * in ahead of an access. perf's software event would be cheaper, but does not
- * tell reads from writes, and cannot be made while a CPU comes online.
+ * perf's software event would be cheaper than this kprobe. But it does not tell
+ * reads from writes, and cannot be created while a CPU comes online.
  */
 static int pmc_soft_fault_probed(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -78,6 +96,10 @@ static int pmc_soft_fault_probed(struct kprobe *probe, struct pt_regs *regs)
 static struct pmc_hook pmc_fault_hook =
 	PMC_KPROBE(PMC_SYMBOL_FAULT, pmc_soft_fault_probed);
 
+/*
+ * Attaches the kprobe that reports page faults. Returns 0 or a negative errno.
+ * Context: process, under the owner's lock; sleeps.
+ */
 int pmc_soft_use_faults(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	return pmc_hook_use(pmc, &pmc_fault_hook, request);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The soft events that exist: the built-in ones, and other modules'. */
+/*
+ * Lists the soft events that exist: the built-in ones, and those that other
+ * modules register. include/hwpmc_soft.h documents the exported functions.
+ */
 #include <linux/ctype.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
@@ -7,7 +10,10 @@
 
 #include "pmu/soft/soft.h"
 
-/* Prime, as on FreeBSD, so that it does not keep step with the tick. */
+/*
+ * The rate is prime, as on FreeBSD, so that it does not keep step with the
+ * tick.
+ */
 #define PMC_STAT_HZ 127
 
 struct pmc_dynamic_event {
@@ -36,7 +42,7 @@ static const struct pmc_soft_event pmc_builtin_events[] = {
 		PMC_CLOCK("CLOCK.HARD", "Ticks at the kernel's HZ", HZ, 1),
 	[HWPMC_SOFT_CLOCK_STAT] = PMC_CLOCK(
 		"CLOCK.STAT", "Ticks at a slow, odd rate", PMC_STAT_HZ, 1),
-	/* Its rate is a parameter. */
+	/* The rate of this clock is the profhz parameter. */
 	[HWPMC_SOFT_CLOCK_PROF] =
 		PMC_CLOCK("CLOCK.PROF", "Ticks at the profiling rate", 0, 2),
 	[HWPMC_SOFT_PAGE_FAULT_ALL] =
@@ -66,12 +72,16 @@ static const struct pmc_soft_event pmc_builtin_events[] = {
 				      pmc_soft_use_switches },
 };
 
-/* A number is never used twice, so a PMC cannot come to count another event. */
+/*
+ * The events of other modules, under pmc_soft_lock. A PMC refers to its event
+ * only by number, so it may outlive the event. No number is used twice, so such
+ * a PMC can never come to count another event.
+ */
 static DEFINE_XARRAY(pmc_dynamic_events);
 static u32 pmc_next_dynamic_id = HWPMC_SOFT_FIRST_DYNAMIC;
 static DEFINE_MUTEX(pmc_soft_lock);
 
-/* The first event numbered *id or higher. */
+/* Copies the first event whose number is *@id or higher, and updates *@id. */
 static bool pmc_soft_event_find(unsigned long *id, struct pmc_soft_event *copy)
 {
 	struct pmc_dynamic_event *dynamic;
@@ -90,6 +100,15 @@ static bool pmc_soft_event_find(unsigned long *id, struct pmc_soft_event *copy)
 	return dynamic;
 }
 
+/**
+ * pmc_soft_event_get() - look up a soft event
+ * @id: the event's number
+ * @copy: receives the event. Its strings must not be used, since the event may
+ *	be unregistered at any time.
+ *
+ * Context: process; sleeps.
+ * Return: whether the event exists.
+ */
 bool pmc_soft_event_get(u64 id, struct pmc_soft_event *copy)
 {
 	unsigned long found = id;
@@ -102,6 +121,15 @@ bool pmc_soft_event_get(u64 id, struct pmc_soft_event *copy)
 	return exists;
 }
 
+/**
+ * pmc_soft_event_count_user() - note that a PMC has gained or lost an event
+ * @id: the event's number
+ * @change: 1 or -1
+ *
+ * Only the events of other modules count their users, for pmc_soft_fire().
+ *
+ * Context: process; sleeps.
+ */
 void pmc_soft_event_count_user(u64 id, int change)
 {
 	struct pmc_dynamic_event *dynamic;
@@ -113,6 +141,13 @@ void pmc_soft_event_count_user(u64 id, int change)
 	mutex_unlock(&pmc_soft_lock);
 }
 
+/**
+ * pmc_soft_event_describe() - answer HWPMC_IOC_SOFT_EVENT
+ * @info: receives the first event whose number is @info->id or higher
+ *
+ * Context: process; sleeps.
+ * Return: 0, or -ENOENT if there is no such event.
+ */
 int pmc_soft_event_describe(struct hwpmc_soft_event *info)
 {
 	unsigned long id = info->id;
@@ -147,7 +182,7 @@ static bool pmc_soft_name_valid(const char *name)
 	return length && length < HWPMC_NAME_MAX;
 }
 
-/* Users may type either case, and either separator. */
+/* Users may type a name in either case, and with either separator. */
 static bool pmc_soft_names_clash(const char *a, const char *b)
 {
 	for (; *a && *b; a++, b++)
@@ -170,6 +205,10 @@ static int pmc_soft_insert(struct pmc_dynamic_event *dynamic)
 	return xa_insert(&pmc_dynamic_events, dynamic->id, dynamic, GFP_KERNEL);
 }
 
+/*
+ * Defines an event; see include/hwpmc_soft.h.
+ * Context: process; sleeps.
+ */
 struct pmc_soft_source *pmc_soft_register(const char *name,
 					  const char *description,
 					  u64 default_period)
@@ -206,6 +245,10 @@ static struct pmc_dynamic_event *pmc_dynamic(struct pmc_soft_source *source)
 	return container_of(source, struct pmc_dynamic_event, source);
 }
 
+/*
+ * Withdraws an event; see include/hwpmc_soft.h.
+ * Context: process; sleeps.
+ */
 void pmc_soft_unregister(struct pmc_soft_source *source)
 {
 	mutex_lock(&pmc_soft_lock);
@@ -215,6 +258,10 @@ void pmc_soft_unregister(struct pmc_soft_source *source)
 }
 EXPORT_SYMBOL_GPL(pmc_soft_unregister);
 
+/*
+ * Counts and samples an event for pmc_soft_fire(), at its caller's address.
+ * Context: any.
+ */
 noinline void pmc_soft_source_hit(struct pmc_soft_source *source)
 {
 	struct pmc_sample_data sd = { .caller = _RET_IP_ };

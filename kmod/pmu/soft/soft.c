@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* SOFT: events that code reports, counted in memory. */
+/*
+ * Implements the SOFT class, whose events are reported by code and counted in
+ * memory. Each CPU has a table of the counters that are loaded on it, which
+ * pmc_soft_count() searches for each event.
+ */
 #include "base/access.h"
 #include "pmu/probe.h"
 #include "pmu/soft/soft.h"
@@ -18,11 +22,18 @@ static void pmc_soft_load(struct pmc_counter *counter)
 	unsigned int index = pmc_class_index(counter->pmc);
 
 	cpu->counters[index] = counter;
-	/* An NMI can fire an event. */
+	/*
+	 * pmc_soft_count() can interrupt this in an NMI. If it sees the row's
+	 * bit, it must find the counter.
+	 */
 	barrier();
 	WRITE_ONCE(cpu->loaded, cpu->loaded | BIT(index));
 }
 
+/*
+ * Once the row's bit is clear, no NMI changes the counter in pmc_soft_count().
+ * The barrier keeps the caller from reading the counter before that.
+ */
 static void pmc_soft_save(struct pmc_counter *counter)
 {
 	struct pmc_soft_cpu *cpu = this_cpu_ptr(&pmc_soft_cpus);
@@ -43,7 +54,10 @@ static const struct pmc_ops pmc_soft_ops = {
 	.read = pmc_soft_read,
 };
 
-/* A context switch is the thread's own doing, in whichever mode it is seen. */
+/*
+ * Tells whether a PMC counts the privilege level at which an event happened. A
+ * context switch always happens in the kernel, but counts at either level.
+ */
 static bool pmc_soft_level_matches(const struct pmc *pmc,
 				   const struct pmc_sample_data *sd)
 {
@@ -53,6 +67,15 @@ static bool pmc_soft_level_matches(const struct pmc *pmc,
 							       HWPMC_F_KERNEL);
 }
 
+/*
+ * Counts an event towards a sampler's period, and takes the sample if it is
+ * due.
+ *
+ * Taking a sample can itself fire an event, and so can an NMI meanwhile. The
+ * nested call finds cpu->sampling set, and leaves the period alone. The
+ * compiler barriers keep all use of the period inside the time when that flag
+ * is set.
+ */
 static void pmc_soft_advance_period(struct pmc_soft_cpu *cpu,
 				    struct pmc_counter *counter,
 				    const struct pmc_sample_data *where)
@@ -62,7 +85,6 @@ static void pmc_soft_advance_period(struct pmc_soft_cpu *cpu,
 	if (counter->pmc->wait_ops &&
 	    !pmc_wait_should_sample(counter, pmc_switch_last_wait(), &sd))
 		return;
-	/* Sampling has set off an event, or an NMI has. */
 	if (cpu->sampling) {
 		if (counter->period.interval == 1)
 			pmc_sample_lose(counter);
@@ -77,10 +99,13 @@ static void pmc_soft_advance_period(struct pmc_soft_cpu *cpu,
 }
 
 /**
- * pmc_soft_count() - an event has happened on this CPU
- * @id: the event
- * @whom: PMC_SOFT_COUNTERS to count it, PMC_SOFT_SAMPLERS to sample it
- * @sd: where
+ * pmc_soft_count() - report an event that has happened on this CPU
+ * @id: the event's number
+ * @kinds: PMC_SOFT_COUNTERS to count it, PMC_SOFT_SAMPLERS to sample it, or
+ *	both
+ * @sd: where it happened
+ *
+ * Context: any, including NMI and the scheduler hook.
  */
 void pmc_soft_count(u32 id, unsigned int kinds,
 		    const struct pmc_sample_data *sd)
@@ -104,7 +129,10 @@ void pmc_soft_count(u32 id, unsigned int kinds,
 	local_irq_restore(flags);
 }
 
-/* Whether a sampler of the event is loaded here. Interrupts off. */
+/*
+ * Tells whether a sampler of the event is loaded on this CPU.
+ * Context: interrupts off.
+ */
 bool pmc_soft_is_sampled(u32 id)
 {
 	struct pmc_soft_cpu *cpu = this_cpu_ptr(&pmc_soft_cpus);
@@ -119,7 +147,14 @@ bool pmc_soft_is_sampled(u32 id)
 	return false;
 }
 
-/* An event has happened here that cannot be sampled. Interrupts off. */
+/**
+ * pmc_soft_lose() - report an event on this CPU that cannot be sampled
+ * @id: the event's number
+ *
+ * Each sampler for which a sample was due counts that sample as lost.
+ *
+ * Context: interrupts off.
+ */
 void pmc_soft_lose(u32 id)
 {
 	struct pmc_soft_cpu *cpu = this_cpu_ptr(&pmc_soft_cpus);
@@ -147,8 +182,10 @@ static int pmc_soft_check(struct pmc *pmc, struct hwpmc_allocate *request)
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_NMI);
 	pmc->min_period = 1;
 	/*
-	 * A clock has a rate of its own, and each wait has a weight of its own.
-	 * Any other event that would be sampled each time can come too often.
+	 * A clock has a rate of its own, and each wait has a weight of its own,
+	 * so those keep their default periods. Any other event with a default
+	 * period of one could come too often, and gets the default frequency
+	 * instead.
 	 */
 	if (event.rate_hz || event.default_period > 1 ||
 	    pmc->config == HWPMC_SOFT_SCHED_SWITCH)
@@ -194,6 +231,10 @@ static struct pmc_class pmc_soft_class = {
 	.describe_event = pmc_soft_event_describe,
 };
 
+/*
+ * Adds the SOFT class, which every machine has.
+ * Context: process, while the module loads.
+ */
 void pmc_soft_probe(void)
 {
 	pmc_clock_init();

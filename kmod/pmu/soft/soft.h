@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Declares what the files of the SOFT class share. */
 #ifndef PMC_PMU_SOFT_H
 #define PMC_PMU_SOFT_H
 
@@ -14,25 +15,25 @@ struct pmc_soft_event {
 	u32 flags; /* HWPMC_SOFT_F_* */
 	u32 rate_hz;
 	u64 default_period;
-	/* Attaches the hooks that fire it. */
+	/* If not NULL, this attaches the hooks that fire the event. */
 	int (*use)(struct pmc *pmc, struct hwpmc_allocate *request);
 };
 
 /* A thread's time off the CPU. */
 struct pmc_wait {
-	u64 from_ns; /* zero if it began before any sampler was watching */
+	u64 from_ns; /* zero if the wait began before any sampler existed */
 	u64 to_ns;
-	unsigned long switches; /* the thread's, for a wait that goes on */
+	unsigned long switches; /* the thread's, if it is still waiting */
 	bool preempted;
-	bool is_unknown; /* its beginning could not be noted */
+	bool is_unknown; /* there was no slot to note the beginning in */
 };
 
-/* pmu/soft/registry.c. These sleep. The copy's strings may not be used. */
+/* pmu/soft/registry.c */
 int pmc_soft_event_describe(struct hwpmc_soft_event *info);
 bool pmc_soft_event_get(u64 id, struct pmc_soft_event *copy);
 void pmc_soft_event_count_user(u64 id, int change);
 
-/* pmu/soft/soft.c. Any context. */
+/* pmu/soft/soft.c */
 #define PMC_SOFT_COUNTERS BIT(0)
 #define PMC_SOFT_SAMPLERS BIT(1)
 #define PMC_SOFT_ALL	  (PMC_SOFT_COUNTERS | PMC_SOFT_SAMPLERS)
@@ -61,7 +62,6 @@ bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait);
 /* pmu/soft/wait.c */
 extern const struct pmc_wait_ops pmc_soft_wait_ops;
 
-/* Interrupts off. */
 bool pmc_wait_should_sample(struct pmc_counter *counter,
 			    const struct pmc_wait *wait,
 			    struct pmc_sample_data *sd);

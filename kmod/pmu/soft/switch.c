@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * SCHED.SWITCH. A switch is counted for the thread that comes in, and sampled
- * just afterwards, from an interrupt: by then its memory is in place, its stack
- * still shows where it stopped, and the time that it was away is known.
+ * Implements the SCHED.SWITCH event. A switch is counted for the thread that
+ * comes in, and sampled just afterwards from an irq_work. By then the thread's
+ * address space is in place, its stack still shows where it stopped, and the
+ * time that it was off the CPU is known.
  */
 #include <linux/hash.h>
 #include <linux/irq_work.h>
@@ -14,21 +15,26 @@
 #include "pmu/soft/soft.h"
 
 #define PMC_SWITCH_OUT_BITS 16
-/* A thread's place is among this many, from the one that it hashes to. */
+/*
+ * A thread's slot is among this many, counted from the one that it hashes to.
+ */
 #define PMC_SWITCH_OUT_WINDOW 32
 #define PMC_SWITCH_OUT_SLOTS  (BIT(PMC_SWITCH_OUT_BITS) + PMC_SWITCH_OUT_WINDOW)
 #define PMC_PREEMPTED	      1ULL
 
 /*
- * A thread takes a place when it first leaves a CPU, and gives it up when it dies.
- * Only the thread writes there, and the scheduler's locks order each departure
- * before the next arrival.
+ * When a thread last left a CPU. These slots form a hash table without a lock.
+ *
+ * A thread claims a slot with cmpxchg() when it first leaves a CPU, and frees
+ * it when it dies. In between only that thread writes there, and the
+ * scheduler's locks order each write before the thread is next switched in.
  */
 struct pmc_switch_out {
 	struct task_struct *task; /* only compared */
 	u64 time_ns; /* its lowest bit is PMC_PREEMPTED */
 };
 
+/* The thread that a CPU has just switched in, until the irq_work samples it. */
 struct pmc_switch_in {
 	struct irq_work work;
 	struct task_struct *task; /* only compared */
@@ -36,10 +42,10 @@ struct pmc_switch_in {
 };
 
 static struct pmc_switch_out *pmc_switch_outs;
-static bool pmc_switch_outs_overflowed; /* some thread found no place */
+static bool pmc_switch_outs_overflowed; /* some thread found no slot */
 static DEFINE_PER_CPU(struct pmc_switch_in, pmc_switch_ins);
 
-/* The first place within a thread's reach that holds @holder, or NULL. */
+/* Returns the first slot in a thread's window that holds @occupant, or NULL. */
 static struct pmc_switch_out *pmc_switch_out_find(
 	const struct task_struct *task, const struct task_struct *occupant)
 {
@@ -79,7 +85,11 @@ static void pmc_switch_out_read(const struct task_struct *task,
 				struct pmc_wait *wait, u64 now_ns)
 {
 	const struct pmc_switch_out *slot = pmc_switch_out_find(task, task);
-	/* The thread may leave another CPU meanwhile; the caller then notices. */
+	/*
+	 * When the thread is not the one being switched in, it may run and
+	 * leave another CPU during this read. pmc_sample_waiter() then sees
+	 * that its number of switches has changed.
+	 */
 	u64 time_ns = slot ? data_race(slot->time_ns) : 0;
 
 	*wait = (struct pmc_wait){
@@ -90,7 +100,14 @@ static void pmc_switch_out_read(const struct task_struct *task,
 	};
 }
 
-/* Describes the wait of another thread, or returns false if it is in none. */
+/**
+ * pmc_switch_find_wait() - describe the wait that another thread is in
+ * @task: the thread
+ * @wait: receives the wait, whose end is left open
+ *
+ * Context: any, while a sampler of SCHED.SWITCH exists.
+ * Return: false if the thread is not waiting.
+ */
 bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait)
 {
 	unsigned long switches = pmc_task_switches(task);
@@ -103,7 +120,10 @@ bool pmc_switch_find_wait(struct task_struct *task, struct pmc_wait *wait)
 	return true;
 }
 
-/* The wait that this CPU is sampling. */
+/*
+ * Returns the wait that the current thread has just ended.
+ * Context: the irq_work that samples a switch.
+ */
 const struct pmc_wait *pmc_switch_last_wait(void)
 {
 	return this_cpu_ptr(&pmc_switch_ins.wait);
@@ -172,6 +192,10 @@ static int pmc_switch_attach(struct pmc_hook *hook)
 	return err;
 }
 
+/*
+ * Probes that are still running can use the table and queue the irq_work. So
+ * this waits for the probes first, then for the work, and frees the table last.
+ */
 static void pmc_switch_detach(struct pmc_hook *hook)
 {
 	unsigned int cpu;
@@ -183,7 +207,10 @@ static void pmc_switch_detach(struct pmc_hook *hook)
 	vfree(pmc_switch_outs);
 }
 
-/* Both come after the probe that loads the incoming thread's counters. */
+/*
+ * The lower priority puts the probes of this file after the one in count/cpu.c,
+ * which loads the counters of the incoming thread.
+ */
 static struct pmc_hook pmc_switch_count_hook = PMC_TRACEPOINT_PRIORITY(
 	"sched_switch", pmc_switch_count, TRACEPOINT_DEFAULT_PRIO - 1);
 
@@ -195,11 +222,21 @@ static struct pmc_hook pmc_switch_time_hook = {
 	.priority = TRACEPOINT_DEFAULT_PRIO - 1,
 };
 
+/**
+ * pmc_soft_use_switches() - attach the hooks of SCHED.SWITCH
+ * @pmc: the PMC
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_soft_use_switches(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	int err;
 
-	/* By the next tick, the thread is no longer where it had stopped. */
+	/*
+	 * An irq_work that waited for the tick would find the thread elsewhere.
+	 */
 	if (pmc_is_sampling(pmc) && !pmc_irq_work_interrupts()) {
 		strscpy_pad(request->hook, "an interrupt for irq_work",
 			    sizeof(request->hook));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The soft events that tracepoints report: locks and interrupts. */
+/* Implements the LOCK and INTR events, which tracepoints report. */
 #include <linux/interrupt.h>
 #include <asm/irq_regs.h>
 #include <trace/events/lock.h>
@@ -11,7 +11,10 @@ static void pmc_soft_contention(void *data, void *lock, unsigned int flags)
 {
 	struct pmc_sample_data sd = { .caller = _RET_IP_ };
 
-	/* A mutex reports as it spins, and again each time it readies to sleep. */
+	/*
+	 * A mutex is traced when it starts to spin, and again each time that it
+	 * prepares to sleep. Count it only once.
+	 */
 	if (!(flags & LCB_F_MUTEX) ||
 	    (flags & LCB_F_SPIN && task_is_running(current)))
 		pmc_soft_count(HWPMC_SOFT_LOCK_FAILED, PMC_SOFT_ALL, &sd);
@@ -20,12 +23,18 @@ static void pmc_soft_contention(void *data, void *lock, unsigned int flags)
 static struct pmc_hook pmc_contention_hook =
 	PMC_TRACEPOINT("contention_begin", pmc_soft_contention);
 
+/*
+ * Attaches the hook of LOCK.FAILED. Returns 0 or a negative errno.
+ * Context: process, under the owner's lock; sleeps.
+ */
 int pmc_soft_use_locks(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	return pmc_hook_use(pmc, &pmc_contention_hook, request);
 }
 
-/* The handler has returned; its thread is woken after this. */
+/*
+ * This runs after an interrupt handler returns, and before its thread is woken.
+ */
 static void pmc_soft_interrupt(void *data, int irq, struct irqaction *action,
 			       int result)
 {
@@ -48,6 +57,10 @@ static void pmc_soft_interrupt(void *data, int irq, struct irqaction *action,
 static struct pmc_hook pmc_interrupt_hook =
 	PMC_TRACEPOINT("irq_handler_exit", pmc_soft_interrupt);
 
+/*
+ * Attaches the hook of the INTR events. Returns 0 or a negative errno.
+ * Context: process, under the owner's lock; sleeps.
+ */
 int pmc_soft_use_interrupts(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	return pmc_hook_use(pmc, &pmc_interrupt_hook, request);

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * SCHED.SWITCH: the waits that a sampler's start and stop cut through.
+ * Handles the waits that the start or the stop of a SCHED.SWITCH sampler cuts
+ * through.
  *
- * A wait is sampled when it ends, and only its part after the start is counted. At
- * the stop, the sampler closes: a worker goes through the threads in the order of
- * their ids, and samples each one that is off the CPU. It borrows the thread's
- * address space, so that the user stack is walked as for any other sample.
+ * A wait is sampled when it ends, and only its part after the start has weight.
+ * At the stop, the sampler is marked as closing. A worker then goes through the
+ * threads in the order of their ids, and samples each one that is off the CPU.
+ * The worker borrows the thread's address space, so that the user stack is
+ * walked as for any other sample.
  *
- * A thread can wake while that goes on. If the worker has not reached it yet, it
- * samples itself as usual, with its wait cut at the stop, and the worker then finds
- * no wait from before the stop. If the worker has passed it, pmc->closed_tid keeps
- * it from sampling the same wait again.
+ * A thread can wake while that goes on. If the worker has not reached it yet,
+ * the thread is sampled as usual, with its wait cut at the stop, and the worker
+ * then finds no wait from before the stop. If the worker has passed it,
+ * pmc->closed_tid keeps the same wait from being sampled again.
  */
 #include <linux/cgroup.h>
 #include <linux/kthread.h>
@@ -34,13 +36,15 @@ struct pmc_waits_pass {
 	int err;
 };
 
-/* Cuts a wait down to the time that the PMC ran. False if nothing is left. */
+/*
+ * Weighs the part of a wait in which the PMC ran. Returns false if it is empty.
+ */
 static bool pmc_wait_weigh(const struct pmc *pmc, const struct pmc_wait *wait,
 			   struct pmc_sample_data *sd)
 {
 	u64 from_ns = max(wait->from_ns, pmc->started_ns), to_ns = wait->to_ns;
 
-	/* Pairs with pmc_waits_close(). */
+	/* Pairs with the release in pmc_waits_close(). */
 	if (smp_load_acquire(&pmc->closing))
 		to_ns = min(to_ns, pmc->stopped_ns);
 	/* The stop comes a little after the deadline. */
@@ -51,7 +55,15 @@ static bool pmc_wait_weigh(const struct pmc *pmc, const struct pmc_wait *wait,
 	return to_ns > from_ns;
 }
 
-/* Weighs the wait that the current thread has just ended, if it is to be sampled. */
+/**
+ * pmc_wait_should_sample() - weigh the wait that the current thread has ended
+ * @counter: a loaded sampler of SCHED.SWITCH
+ * @wait: the wait
+ * @sd: receives the sample's weight and flags
+ *
+ * Context: the irq_work that samples a switch.
+ * Return: whether the wait is to be sampled.
+ */
 bool pmc_wait_should_sample(struct pmc_counter *counter,
 			    const struct pmc_wait *wait,
 			    struct pmc_sample_data *sd)
@@ -62,7 +74,7 @@ bool pmc_wait_should_sample(struct pmc_counter *counter,
 	    container_of(counter, struct pmc_thread_counter, counter)
 		    ->awaits_exec)
 		return false;
-	/* Pairs with pmc_waits_close(). */
+	/* Pairs with the release in pmc_waits_close(). */
 	if (smp_load_acquire(&pmc->closing) &&
 	    pmc_owner_tid(pmc->owner, current) <= READ_ONCE(pmc->closed_tid))
 		return false;
@@ -76,11 +88,15 @@ static void pmc_waits_close(struct pmc *pmc)
 	pmc->stopped_ns = ktime_get_mono_fast_ns();
 	pmc->progress_ns = pmc->stopped_ns;
 	pmc->closed_tid = 0;
-	/* Publishes those, to the threads that wake from now on. */
+	/*
+	 * Publishes stopped_ns and closed_tid to the threads that wake from now
+	 * on. Pairs with the acquires in pmc_wait_weigh() and
+	 * pmc_wait_should_sample().
+	 */
 	smp_store_release(&pmc->closing, true);
 }
 
-/* Under RCU. */
+/* Tells whether a PMC measures a thread. The caller holds the RCU read lock. */
 static bool pmc_waits_is_target(struct pmc *pmc, struct task_struct *task)
 {
 	const struct pmc_thread_counter *tc;
@@ -97,9 +113,9 @@ static bool pmc_waits_is_target(struct pmc *pmc, struct task_struct *task)
 }
 
 /*
- * The thread's own counter may be in use on another CPU at any moment, so the sample
- * is tallied in one that lasts just for that. Whatever the period, each of these
- * waits is sampled, and stands only for itself.
+ * The thread's own counter may come into use on another CPU at any time, so the
+ * sample is added to a temporary counter, which is then retired. Each of these
+ * waits is sampled whatever the period is, and stands only for itself.
  */
 static void pmc_waits_sample_for(struct pmc *pmc, struct task_struct *task,
 				 const struct pmc_wait *wait)
@@ -134,8 +150,9 @@ static bool pmc_waits_wanted(struct list_head *pmcs, struct task_struct *task)
 }
 
 /*
- * The task's lock holds up its exit and its exec, so its kernel stack stays, and its
- * address space is the one that was borrowed.
+ * Samples a waiting thread for each closing PMC. task_lock() holds up the
+ * thread's exit and its exec, so its kernel stack stays, and its address space
+ * remains the one that was borrowed.
  */
 static void pmc_waits_sample_thread(struct list_head *pmcs,
 				    struct task_struct *task, pid_t tid)
@@ -152,7 +169,11 @@ static void pmc_waits_sample_thread(struct list_head *pmcs,
 		if (tid <= pmc->closed_tid)
 			continue;
 		WRITE_ONCE(pmc->closed_tid, tid);
-		/* Pairs with the barrier in __schedule(), before a thread runs. */
+		/*
+		 * If the thread is waking right now, either it sees closed_tid
+		 * and takes no sample, or this sees it running and takes none.
+		 * Pairs with the barrier in __schedule(), before a thread runs.
+		 */
 		smp_mb();
 		if (!(task->flags & PF_EXITING) &&
 		    (task->mm == mm || task->flags & PF_KTHREAD) &&
@@ -167,7 +188,10 @@ static void pmc_waits_sample_thread(struct list_head *pmcs,
 	}
 }
 
-/* The first thread numbered *tid or higher, which *tid then names. */
+/*
+ * Returns a reference to the first thread whose id is *@tid or higher, and
+ * updates *@tid. Returns NULL if there is none.
+ */
 static struct task_struct *pmc_waits_next(struct pid_namespace *ns, pid_t *tid)
 {
 	struct task_struct *task = NULL;
@@ -183,8 +207,10 @@ static struct task_struct *pmc_waits_next(struct pid_namespace *ns, pid_t *tid)
 }
 
 /*
- * A copy of a stack is written only to a ring that is under 5/8 full. There is no
- * point in waiting for a reader whom the ring has not woken yet.
+ * Tells whether this CPU's ring has room for another sample. A copy of a stack
+ * is written only to a ring that is under 5/8 full, so a recording that unwinds
+ * stops well short of that. The limit is never below the fill that wakes the
+ * reader, since it would then wait for a reader that is still asleep.
  */
 static bool pmc_waits_have_room(struct pmc_rings *rings)
 {
@@ -199,7 +225,7 @@ static bool pmc_waits_have_room(struct pmc_rings *rings)
 	return has_room;
 }
 
-/* The caller of pmc_waits_sample() holds the owner's lock for this. */
+/* pmc_waits_sample() holds the owner's lock while it waits for this work. */
 static void pmc_waits_run(struct work_struct *work)
 {
 	struct pmc_waits_pass *pass =
@@ -229,9 +255,9 @@ static void pmc_waits_run(struct work_struct *work)
 
 /**
  * pmc_waits_sample() - sample the threads that were waiting at a stop
- * @pmcs: closing samplers of one owner, by group_node
+ * @pmcs: closing samplers of one owner, linked by group_node
  *
- * Context: sleeps, under the owner's lock.
+ * Context: process, under the owner's lock; sleeps.
  * Return: 0, or -EAGAIN if the reader has to make room for the rest.
  */
 static int pmc_waits_sample(struct list_head *pmcs)
@@ -243,8 +269,9 @@ static int pmc_waits_sample(struct list_head *pmcs)
 		if (!pass.first || pmc->closed_tid < pass.first->closed_tid)
 			pass.first = pmc;
 	/*
-	 * Only a kernel thread can borrow an address space. A user decides how long
-	 * this takes, so it is not one of high priority.
+	 * Only a kernel thread can borrow an address space. A user decides how
+	 * long the work takes, so it does not go on the workqueue of high
+	 * priority.
 	 */
 	INIT_WORK_ONSTACK(&pass.work, pmc_waits_run);
 	queue_work(pmc_free_workqueue, &pass.work);

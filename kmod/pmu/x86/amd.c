@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* K8: the counters of AMD's CPUs, from the K8 to Zen. */
+/*
+ * Implements the K8 class, for AMD's CPUs from the K8 to Zen. A nonzero config1
+ * names a unit outside the core, and pmu/x86/uncore/amd.c handles those events.
+ */
 #include "pmu/probe.h"
 #include "pmu/x86/uncore/uncore.h"
 
@@ -7,9 +10,12 @@
 #define PMC_AMD_LEGACY_COUNTERS 4
 #define PMC_AMD_CORE_COUNTERS	6
 
-/* Retired FLOPs, which on Zen take a pair of counters. */
+/* This event counts retired FLOPs, which on Zen takes a pair of counters. */
 #define PMC_AMD_PAIRED_EVENT 0x003
-/* What the odd counter of a pair is set to. Alone, it would spoil another's. */
+/*
+ * The odd counter of a pair is set to this event. By itself, it would spoil the
+ * count of whoever has the even counter.
+ */
 #define PMC_AMD_MERGE_EVENT 0xfff
 
 static unsigned int pmc_amd_event(u64 config)
@@ -42,7 +48,7 @@ static int pmc_amd_check(struct pmc *pmc, struct hwpmc_allocate *request)
 	if (pmc->config1)
 		return pmc_amd_uncore_check(pmc, request);
 	request->counter_mask &= BIT(pmc_x86.nr_counters) - 1;
-	/* IBS counts in sixteens. */
+	/* IBS takes only periods that are multiples of 16. */
 	if (pmc->flags & HWPMC_F_PRECISE)
 		pmc->period_shift = 4;
 	if (boot_cpu_data.x86 >= 0x10)
@@ -111,6 +117,10 @@ static struct pmc_class pmc_amd_class = {
 	.locate = pmc_amd_uncore_locate,
 };
 
+/*
+ * Adds the K8 class, if the CPU is one of AMD's or Hygon's with a working PMU.
+ * Context: process, while the module loads; sleeps.
+ */
 void pmc_amd_probe(void)
 {
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
@@ -143,7 +153,10 @@ void pmc_amd_probe(void)
 			MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR;
 		pmc_x86.global_bits = BIT_ULL(pmc_x86.nr_counters) - 1;
 	}
-	/* Silicon leaves the entry alone, but KVM before 6.9 masks it. */
+	/*
+	 * An overflow does not mask the APIC's entry, except under KVM before
+	 * 6.9.
+	 */
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		pmc_x86.unmask = PMC_X86_UNMASK_FIRST;
 	pmc_x86.reserved_counter_msr = pmc_x86.counter_msr;

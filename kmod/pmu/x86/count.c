@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Counting in direct mode on x86. The counter never interrupts, and starts near
- * the middle of its range, where being zeroed by someone else shows.
+ * Implements counting in direct mode on x86. The hardware counter never
+ * interrupts. It starts near the middle of its range, so that a read can tell
+ * if someone else has zeroed it.
  */
 #include "count/rdpmc_page.h"
 #include "pmu/x86/counter.h"
@@ -36,7 +37,10 @@ static u64 pmc_x86_count_read(struct pmc_counter *counter)
 	u64 raw = native_read_pmc(event->rdpmc_index);
 	u64 events = (raw - counter->raw) & event->mask;
 
-	/* More than can happen between two reads; see pmu/x86/takeover.c. */
+	/*
+	 * The poll in pmu/x86/takeover.c reads each counter before it can move
+	 * this far, so someone else has written the register.
+	 */
 	if (unlikely(events > event->mask / 4)) {
 		pmc_set_status(counter->pmc, HWPMC_STATUS_DISTURBED);
 		events = raw <= event->mask / 4 ? raw : 0;
@@ -70,13 +74,16 @@ static int pmc_x86_rdpmc(struct pmc *pmc, u32 *index)
 {
 	bool watched;
 
-	/* Its register cannot be loaded with the count. */
+	/* A P6's register cannot be loaded with the whole count. */
 	if (pmc_x86_is_p6())
 		return -EOPNOTSUPP;
 	if (!pmc_x86_user_rdpmc())
 		return -EACCES;
 	watched = !pmc_hook_use(pmc, &pmc_x86_rdpmc_hook, NULL);
-	/* Again, now that a change would be noticed. */
+	/*
+	 * Check again: the setting may have changed before the kprobe was
+	 * there.
+	 */
 	if (!pmc_x86_user_rdpmc())
 		return -EACCES;
 	*index = pmc_class_data(pmc, struct pmc_x86_event)->rdpmc_index;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Direct mode on x86: what counting and sampling share. */
+/* Declares what counting and sampling share, in direct mode on x86. */
 #ifndef PMC_PMU_X86_COUNTER_H
 #define PMC_PMU_X86_COUNTER_H
 
@@ -9,8 +9,14 @@
 #define PMC_X86_SLOTS	(PMC_X86_MAX_COUNTERS + PMC_X86_MAX_FIXED)
 #define PMC_RDPMC_FIXED BIT(30)
 
+/*
+ * A PMC's class_data: the registers that it uses, and what it writes to them.
+ */
 struct pmc_x86_event {
-	/* By type of core. For a fixed counter: its part of the common register. */
+	/*
+	 * The event select for each type of core. A fixed counter has only
+	 * select[0], which holds its bits of the common control register.
+	 */
 	u64 select[PMC_X86_CORE_TYPES];
 	u64 mask; /* of the counter's width */
 	u32 select_msr; /* zero for a fixed counter */
@@ -19,6 +25,7 @@ struct pmc_x86_event {
 	u32 slot;
 };
 
+/* Only the CPU itself uses this state, with interrupts off or in the NMI. */
 struct pmc_x86_cpu {
 	bool ready; /* the global control and the APIC are set */
 	bool expects_late;
@@ -29,8 +36,7 @@ struct pmc_x86_cpu {
 	u64 fixed_control;
 	u64 kernel_global_control;
 	struct pmc_counter *counters[PMC_X86_SLOTS];
-	u64 stopped_values
-		[PMC_X86_SLOTS]; /* what an idle register holds, if known */
+	u64 stopped_values[PMC_X86_SLOTS]; /* or zero, if not known */
 };
 
 DECLARE_PER_CPU(struct pmc_x86_cpu, pmc_x86_cpus);
@@ -45,25 +51,36 @@ extern const struct pmc_ops pmc_x86_count_ops;
 extern const struct pmc_ops pmc_x86_sample_ops;
 extern struct pmc_hook pmc_x86_nmi_hook;
 
+/*
+ * Returns the registers of a counter's PMC.
+ * Context: any.
+ */
 static inline const struct pmc_x86_event *
 pmc_x86_event(struct pmc_counter *counter)
 {
 	return pmc_class_data(counter->pmc, struct pmc_x86_event);
 }
 
+/*
+ * Returns the highest bit of the hardware counter.
+ * Context: any.
+ */
 static inline u64 pmc_x86_top_bit(const struct pmc_x86_event *event)
 {
 	return event->mask / 2 + 1;
 }
 
-/* Returns whether the register told of an overflow. */
+/*
+ * Clears the global overflow bits of the counters. Returns whether any was set.
+ * Context: interrupts off, or NMI.
+ */
 static __always_inline bool pmc_x86_clear_status(void)
 {
 	u64 status;
 
 	if (!pmc_x86.global_status_msr)
 		return false;
-	/* The other bits belong to Intel PT, and the like. */
+	/* The other bits belong to Intel PT and similar features. */
 	rdmsrq(pmc_x86.global_status_msr, status);
 	status &= pmc_x86.global_bits;
 	if (status)
@@ -71,6 +88,10 @@ static __always_inline bool pmc_x86_clear_status(void)
 	return status;
 }
 
+/*
+ * Starts a hardware counter of this CPU.
+ * Context: interrupts off.
+ */
 static __always_inline void pmc_x86_enable(struct pmc_x86_cpu *cpu,
 					   const struct pmc_x86_event *event)
 {
@@ -82,6 +103,10 @@ static __always_inline void pmc_x86_enable(struct pmc_x86_cpu *cpu,
 	}
 }
 
+/*
+ * Stops a hardware counter of this CPU.
+ * Context: interrupts off.
+ */
 static __always_inline void pmc_x86_disable(struct pmc_x86_cpu *cpu,
 					    const struct pmc_x86_event *event)
 {

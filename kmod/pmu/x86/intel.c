@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* IAP and IAF: the programmable and fixed counters of Intel's architectural PMU. */
+/*
+ * Implements the IAP and IAF classes: the programmable and the fixed counters
+ * of Intel's architectural PMU.
+ */
 #include "base/access.h"
 #include "pmu/probe.h"
 #include "pmu/x86/intel_rules.h"
@@ -12,24 +15,26 @@
 
 #define PMC_INTEL_TYPE_LEAF 0x1a
 #define PMC_INTEL_ATOM	    0x20 /* in the top byte of the leaf's EAX */
-#define PMC_INTEL_CRESTMONT 0x20000002 /* the whole of it */
+#define PMC_INTEL_CRESTMONT 0x20000002 /* the whole of the leaf's EAX */
 #define PMC_ARROW_LAKE_H    0xc5 /* the one model with three types */
 
 #define PMC_INTEL_HAS_EXTENDED	BIT(8) /* in EAX of leaf 7, subleaf 1 */
 #define PMC_INTEL_EXTENDED_LEAF 0x23
 #define PMC_INTEL_HAS_MASKS	BIT(1) /* in its EAX: subleaf 1 is valid */
 
-/* From version 6: a second unit mask, and comparison for equality. */
+/* Version 6 adds a second unit mask, and a comparison for equality. */
 #define PMC_INTEL_WIDE_BITS (GENMASK_ULL(47, 40) | BIT_ULL(36))
 
-/* One type of core. A machine that is not a hybrid has only the first. */
+/*
+ * The counters of each type of core. Only a hybrid machine has several types.
+ */
 static struct pmc_intel_core {
 	u32 counters;
 	u32 fixed;
 	const struct pmc_intel_rule *rules;
 } pmc_intel_cores[PMC_X86_CORE_TYPES];
 
-/* What the kernel calls the fixed counters' events. */
+/* The kernel's driver knows the fixed counters by these event codes. */
 static const u16 pmc_intel_fixed_events[PMC_X86_MAX_FIXED] = {
 	0x00c0, /* instructions */
 	0x003c, /* core cycles */
@@ -96,9 +101,9 @@ static int pmc_iaf_check(struct pmc *pmc, struct hwpmc_allocate *request)
 }
 
 /*
- * The kernel drops what it does not know of, and would count something else.
- * An extra register selects nothing while it is zero, and the threshold of load
- * latency acts only on PEBS.
+ * The driver drops the bits that it does not know, and would then count
+ * something else. An event with an extra register counts nothing while that
+ * register is zero, and the threshold of load latency acts only with PEBS.
  */
 static bool pmc_iap_is_fully_encoded(const struct perf_event *event)
 {
@@ -150,7 +155,7 @@ static int pmc_iaf_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 	return pmc_backend_setup(pmc, request, &event);
 }
 
-/* This CPU's type. */
+/* Returns the type of the CPU that this runs on. */
 static unsigned int pmc_intel_core_type(void)
 {
 	unsigned int id;
@@ -197,7 +202,10 @@ static struct pmc_class pmc_iap_class = {
 static struct pmc_class pmc_iaf_class = {
 	.info = { .class_id = HWPMC_CLASS_IAF, .caps = PMC_X86_CAPS },
 	.special_rows = U32_MAX,
-	/* All but the reference cycles. */
+	/*
+	 * Programmable counters can count all these events but reference
+	 * cycles.
+	 */
 	.twinned_rows = BIT(0) | BIT(1) | BIT(3),
 	.check = pmc_iaf_check,
 	.setup = pmc_iaf_setup,
@@ -220,7 +228,10 @@ static void pmc_intel_read_counter_masks(void *unused)
 	WRITE_ONCE(core->fixed, ebx & GENMASK(PMC_X86_MAX_FIXED - 1, 0));
 }
 
-/* Leaf 0xA has given what all the cores have. Returns the machine's types. */
+/*
+ * Fills in pmc_intel_cores[], starting from the counters that leaf 0xA reports
+ * for all cores. Returns a bit for each type of a hybrid machine, or else zero.
+ */
 static u32 pmc_intel_find_cores(unsigned int nr_counters, unsigned int nr_fixed)
 {
 	unsigned int model = boot_cpu_data.x86 == 6 ? boot_cpu_data.x86_model :
@@ -236,7 +247,10 @@ static u32 pmc_intel_find_cores(unsigned int nr_counters, unsigned int nr_fixed)
 		};
 	if (!boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		return 0;
-	/* Alder Lake does not tell, unless firmware has turned the others off. */
+	/*
+	 * Alder Lake reports the extra counters of its performance cores only
+	 * if firmware has turned the efficiency cores off.
+	 */
 	if (big->rules == pmc_golden_cove_rules && nr_counters == 6 &&
 	    nr_fixed == 3) {
 		big->counters = GENMASK(7, 0);
@@ -305,6 +319,12 @@ static void pmc_intel_describe(unsigned int version)
 		pmc_intel_direct = &pmc_x86_direct;
 }
 
+/*
+ * Adds IAP, IAF and the uncore's classes, if the CPU is one of Intel's that has
+ * them.
+ *
+ * Context: process, while the module loads; sleeps.
+ */
 void pmc_intel_probe(void)
 {
 	struct hwpmc_class_info *iap = &pmc_iap_class.info;
@@ -337,7 +357,10 @@ void pmc_intel_probe(void)
 	iap->core_types = pmc_intel_find_cores(nr_counters, nr_fixed);
 	iaf->core_types = iap->core_types;
 	pmc_intel_describe(version);
-	/* Where there are more than four counters, many events lack the rest. */
+	/*
+	 * Where there are more than four counters, many events need the first
+	 * four.
+	 */
 	pmc_iap_class.spares_first_rows = iap->nr_rows > 4;
 
 	pmc_class_add(&pmc_iap_class);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which of Intel's counters can count an event, on the models that get direct
- * mode. Of the kernel this needs only the types, so that a test can hold it
- * against the vendor's event lists.
+ * Lists which of Intel's counters can count each event, on the models that get
+ * direct mode. This file needs nothing of the kernel but its types, so that a
+ * test on the host can compare it with the vendor's event lists.
  */
 #ifndef PMC_PMU_X86_INTEL_RULES_H
 #define PMC_PMU_X86_INTEL_RULES_H
@@ -11,7 +11,10 @@
 
 #include <hwpmc/class.h>
 
-/* Counters for an event that reads an extra register, or takes a fixed one. */
+/*
+ * An event with this set of counters needs an extra register or a fixed
+ * counter, and is left to the kernel's driver.
+ */
 #define PMC_INTEL_KERNEL_ONLY 0
 #define PMC_INTEL_WITH_CMASK  0x100
 #define PMC_INTEL_ANY_UMASK   (-1)
@@ -96,7 +99,10 @@ static const struct pmc_intel_rule pmc_golden_cove_rules[] = {
 	PMC_EVENTS(0x00, 0xff, 0xff),
 };
 
-/* Where mode=direct forces any other model: the architectural events. */
+/*
+ * If mode=direct is forced on another model, only architectural events are
+ * safe.
+ */
 static const struct pmc_intel_rule pmc_unknown_rules[] = {
 	PMC_UMASK(0x3c, 0x00, 0xff),
 	PMC_UMASK(0x3c, 0x01, 0xff),
@@ -110,7 +116,13 @@ static const struct pmc_intel_rule pmc_unknown_rules[] = {
 
 /* clang-format on */
 
-/* For a model of family 6, and an enum hwpmc_x86_core_type. */
+/**
+ * pmc_intel_rules_of() - the rules for one type of core
+ * @model: the model of a CPU of family 6
+ * @core_type: an enum hwpmc_x86_core_type
+ *
+ * Context: any.
+ */
 static inline const struct pmc_intel_rule *
 pmc_intel_rules_of(unsigned int model, unsigned int core_type)
 {
@@ -156,6 +168,13 @@ pmc_intel_rules_of(unsigned int model, unsigned int core_type)
 	}
 }
 
+/**
+ * pmc_intel_counters_for() - a bit for each counter that can count an event
+ * @rule: the first of a core's rules
+ * @config: the event select
+ *
+ * Context: any.
+ */
 static inline unsigned int
 pmc_intel_counters_for(const struct pmc_intel_rule *rule, __u64 config)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * K7 and P6: the Athlon's counters, and those of the Pentium Pro, II, III and M.
- * They are the first with the event-select register that later CPUs kept.
+ * Implements the K7 and P6 classes: the counters of the Athlon, and those of
+ * the Pentium Pro, II, III and M. These were the first CPUs with the
+ * event-select register that later ones kept.
  */
 #include "pmu/probe.h"
 #include "pmu/x86/x86.h"
@@ -25,7 +26,7 @@ static const struct pmc_x86_pmu pmc_p6_pmu = {
 	.global_control_msr = MSR_P6_EVNTSEL0,
 	.global_bits = ARCH_PERFMON_EVENTSEL_ENABLE,
 	.width = 40,
-	.unmask = PMC_X86_UNMASK_FIRST, /* the Pentium M masks it */
+	.unmask = PMC_X86_UNMASK_FIRST, /* the Pentium M needs this */
 	.errata_handled = true,
 	.p6 = true,
 };
@@ -74,6 +75,10 @@ static struct pmc_class pmc_k7_p6_class = {
 	.reset_cpu = pmc_x86_cpu_reset,
 };
 
+/*
+ * Adds the K7 or the P6 class, if the CPU is one of those.
+ * Context: process, while the module loads; sleeps.
+ */
 void pmc_k7_p6_probe(void)
 {
 	struct hwpmc_class_info *info = &pmc_k7_p6_class.info;
@@ -93,7 +98,7 @@ void pmc_k7_p6_probe(void)
 	}
 	info->nr_rows = pmc_x86.nr_counters;
 	info->width = pmc_x86.width;
-	/* Their firmware often leaves it off. */
+	/* The firmware of these machines often leaves the APIC off. */
 	if (!boot_cpu_has(X86_FEATURE_APIC))
 		info->caps &= ~HWPMC_CAP_INTERRUPT;
 	pmc_class_add(&pmc_k7_p6_class);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * P5: the two counters of the Pentium. They cannot interrupt, and the kernel has
- * no driver for them, so there is nobody to take them from and no shared mode.
+ * Implements the P5 class, for the two counters of the Pentium. They cannot
+ * interrupt. The kernel has no driver for them, so they need not be taken from
+ * it, and there is no shared mode.
  */
 #include <asm/msr.h>
 
@@ -19,7 +20,7 @@
 #define PMC_P5_EVENT GENMASK(5, 0)
 #define PMC_P5_OS    BIT(6)
 #define PMC_P5_USR   BIT(7)
-/* From here on, a number is one event on counter 0 and another on counter 1. */
+/* From this number on, counter 0 and counter 1 have different events. */
 #define PMC_P5_FIRST_MMX_EVENT 0x2a
 
 /* A counter takes half an hour to wrap. */
@@ -36,7 +37,7 @@ static void pmc_p5_select(const struct pmc *pmc, u32 select)
 	wrmsrq(PMC_P5_CESR, *cesr);
 }
 
-/* RDPMC came only with MMX. */
+/* This reads the MSR, because only Pentiums with MMX have RDPMC. */
 static u64 pmc_p5_value(const struct pmc *pmc)
 {
 	u64 value;
@@ -159,7 +160,7 @@ static struct pmc_class pmc_p5_class = {
 	.teardown = pmc_backend_teardown,
 };
 
-/* An emulator may fault, or ignore the write. */
+/* Tests a counter, because an emulator may fault on it or ignore a write. */
 static bool pmc_p5_works(void)
 {
 	bool works;
@@ -177,6 +178,10 @@ static bool pmc_p5_works(void)
 	return works;
 }
 
+/*
+ * Adds the P5 class, if the CPU is a Pentium whose counters work.
+ * Context: process, while the module loads.
+ */
 void pmc_p5_probe(void)
 {
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;

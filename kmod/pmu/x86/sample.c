@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sampling in direct mode on x86, and the overflow NMI. The counter is loaded
- * with minus the events left, so a clear top bit means that it has overflowed.
+ * Implements sampling in direct mode on x86, and handles the overflow NMI. A
+ * hardware counter is armed with minus the events that are left, so a clear top
+ * bit means that it has overflowed.
+ *
+ * The NMI can interrupt a load, a save or a read on its own CPU. It touches
+ * only the counters whose bits are in cpu->sampling, and compiler barriers
+ * order each change of those bits against the state that the NMI uses.
  */
 #include <linux/jiffies.h>
 #include <asm/apic.h>
@@ -11,12 +16,14 @@
 #include "pmu/x86/counter.h"
 #include "sample/sample.h"
 
-/* How long after an overflow an NMI without a cause can be its own. */
+/*
+ * For this long after an overflow, an NMI without a cause may be its late NMI.
+ */
 #define PMC_LATE_NMI_MS 100
 /* Some CPUs miss the overflow of a counter that was loaded with -1. */
 #define PMC_MIN_LEFT 2
 
-/* Outside an NMI, a sampler this far past zero was put there by someone else. */
+/* Outside the NMI, a counter this far past zero was written by someone else. */
 #define PMC_MAX_SKID BIT(20)
 
 static __always_inline void pmc_x86_arm(struct pmc_counter *counter,
@@ -55,6 +62,7 @@ static void pmc_x86_sample_load(struct pmc_counter *counter)
 	cpu->stopped_values[event->slot] = 0;
 	cpu->counters[event->slot] = counter;
 	barrier();
+	/* pmc_x86_service_all() must find the counter once it sees this bit. */
 	WRITE_ONCE(cpu->sampling, cpu->sampling | BIT(event->slot));
 	pmc_x86_enable(cpu, event);
 }
@@ -72,7 +80,12 @@ static void pmc_x86_sample_save(struct pmc_counter *counter)
 	u64 raw;
 
 	pmc_x86_disable(cpu, event);
-	/* Before the NMI loses sight of the counter, or it would be disowned. */
+	/*
+	 * The NMI of an overflow may still be on its way. Expect it before the
+	 * counter's bit is cleared, or pmc_x86_nmi() would find no cause and
+	 * leave the kernel with an unknown NMI. The second barrier keeps the
+	 * final reading until the NMI can no longer arm the counter.
+	 */
 	if (!(native_read_pmc(event->rdpmc_index) & pmc_x86_top_bit(event)))
 		pmc_x86_expect_late(cpu);
 	barrier();
@@ -84,13 +97,21 @@ static void pmc_x86_sample_save(struct pmc_counter *counter)
 	pmc_x86_accumulate(counter, event, raw);
 }
 
-/* Only the NMI folds a loaded sampler's events, and it always changes count. */
+/*
+ * While a sampler is loaded, only the NMI adds to its count, and arms the
+ * register again as it does so. The loop repeats if the count shows that
+ * pmc_x86_service() has run between the readings, whose order the barriers
+ * keep.
+ */
 static u64 pmc_x86_sample_read(struct pmc_counter *counter)
 {
 	const struct pmc_x86_event *event = pmc_x86_event(counter);
 	u64 count, events;
 
-	/* It would never overflow again. */
+	/*
+	 * A counter that someone has zeroed would never overflow, so arm it
+	 * again.
+	 */
 	if (unlikely(pmc_x86_was_zeroed(event,
 					native_read_pmc(event->rdpmc_index)))) {
 		pmc_x86_sample_save(counter);
@@ -106,6 +127,7 @@ static u64 pmc_x86_sample_read(struct pmc_counter *counter)
 	return count + (events & event->mask);
 }
 
+/* Samples and arms a counter if it has overflowed. Returns whether it had. */
 static __always_inline bool pmc_x86_service(struct pmc_counter *counter,
 					    struct pt_regs *regs, u64 now_ns)
 {
@@ -123,7 +145,9 @@ static __always_inline bool pmc_x86_service(struct pmc_counter *counter,
 		pmc_x86_accumulate(counter, event,
 				   native_read_pmc(event->rdpmc_index));
 	}
-	/* Last, so that the next period is not spent on this sample. */
+	/*
+	 * Arm last, so that taking this sample does not use up the next period.
+	 */
 	pmc_x86_arm(counter, event);
 	this_cpu_inc(pmc_stats.interrupts);
 	pmc_period_throttle(counter, now_ns, raw);
@@ -131,14 +155,17 @@ static __always_inline bool pmc_x86_service(struct pmc_counter *counter,
 }
 
 /*
- * Intel's APIC masks its entry as it delivers an overflow, however late that is.
- * So an NMI that finds no overflow and the entry unmasked is someone else's. Some
- * hypervisors never mask it, and the entry is believed only once this CPU has been
- * seen to.
+ * Tells whether an NMI is certainly someone else's.
  *
- * An overflow during another's NMI is served at once, and its own NMI then finds
- * the entry unmasked. If no handler claimed the first NMI, the second stands in
- * for it. If one did, the kernel expects an NMI without a cause, and drops it.
+ * Intel's APIC masks its entry as it delivers an overflow, however late that
+ * is. So an NMI that finds no overflow and the entry unmasked is not from a
+ * counter. Some hypervisors never mask the entry, so it is believed only once
+ * this CPU has been seen to mask it.
+ *
+ * An overflow during someone else's NMI is serviced at once, and its own NMI
+ * then finds the entry unmasked. If no handler claimed the first NMI, the
+ * second stands in for it. If one did, the kernel expects an NMI without a
+ * cause, and drops it.
  */
 static bool pmc_x86_is_foreign(struct pmc_x86_cpu *cpu, bool overflowed)
 {
@@ -165,7 +192,7 @@ static __always_inline bool pmc_x86_service_all(struct pmc_x86_cpu *cpu,
 	return handled;
 }
 
-/* Out of line, so that the usual NMI does not pay for it. */
+/* This copy is out of line, so that the usual NMI does not pay for it. */
 static noinline bool pmc_x86_service_again(struct pmc_x86_cpu *cpu,
 					   struct pt_regs *regs)
 {
@@ -189,7 +216,10 @@ static int pmc_x86_nmi(unsigned int type, struct pt_regs *regs)
 		if (unlikely(pmc_x86_is_foreign(cpu, handled)))
 			goto ignore;
 		apic->write(APIC_LVTPC, APIC_DM_NMI);
-		/* What overflowed while the entry was masked raised no NMI. */
+		/*
+		 * A counter that overflowed while the entry was masked raised
+		 * no NMI.
+		 */
 		if (unlikely(pmc_x86_clear_status()))
 			handled |= pmc_x86_service_again(cpu, regs);
 	}
@@ -208,7 +238,10 @@ ignore:
 	return NMI_DONE;
 }
 
-/* First, because Intel PT keeps the kernel's handler awake. */
+/*
+ * This handler has to come before the kernel's, which stays active for Intel PT
+ * and would take the overflows.
+ */
 static int pmc_x86_attach_nmi(struct pmc_hook *hook)
 {
 	return register_nmi_handler(NMI_LOCAL, pmc_x86_nmi, NMI_FLAG_FIRST,

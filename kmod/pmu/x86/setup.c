@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Direct mode on x86: getting CPUs and events ready for the registers. */
+/*
+ * Prepares CPUs and PMCs for direct mode on x86: sets a CPU's global registers,
+ * and computes the register values of a PMC.
+ */
 #include <asm/apic.h>
 
 #include "pmu/x86/counter.h"
@@ -7,6 +10,14 @@
 struct pmc_x86_pmu pmc_x86 __read_mostly;
 DEFINE_PER_CPU(struct pmc_x86_cpu, pmc_x86_cpus);
 
+/**
+ * pmc_x86_cpu_prepare() - enable this CPU's counters, and make overflows NMIs
+ * @cpu: this CPU's state
+ *
+ * The first load after direct mode begins, or after a reset, calls this.
+ *
+ * Context: interrupts off; may be the scheduler hook.
+ */
 void pmc_x86_cpu_prepare(struct pmc_x86_cpu *cpu)
 {
 	if (pmc_x86.global_control_msr) {
@@ -22,6 +33,10 @@ void pmc_x86_cpu_prepare(struct pmc_x86_cpu *cpu)
 	cpu->ready = true;
 }
 
+/*
+ * Forgets what this CPU's registers hold, after hotplug or a suspend.
+ * Context: interrupts off.
+ */
 void pmc_x86_cpu_reset(void)
 {
 	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
@@ -30,7 +45,10 @@ void pmc_x86_cpu_reset(void)
 	memset(cpu->stopped_values, 0, sizeof(cpu->stopped_values));
 }
 
-/* Leaves the registers as the kernel had them. Nothing is loaded. */
+/*
+ * Leaves this CPU's global control as the kernel had it. No counter is loaded.
+ * Context: an IPI, or interrupts off.
+ */
 void pmc_x86_cpu_release(void *unused)
 {
 	struct pmc_x86_cpu *cpu = this_cpu_ptr(&pmc_x86_cpus);
@@ -84,6 +102,14 @@ static void pmc_x86_encode(const struct pmc *pmc, struct pmc_x86_event *event)
 	event->slot = index;
 }
 
+/**
+ * pmc_x86_setup() - make a PMC count in direct mode
+ * @pmc: the PMC
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_x86_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	struct pmc_x86_event *event = pmc_class_data(pmc, struct pmc_x86_event);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Direct mode on x86: taking the PMU from the kernel, and giving it back. */
+/*
+ * Takes the PMU from the kernel for direct mode on x86, and gives it back. The
+ * module reserves every counter in the way that perf and the watchdog do, which
+ * locks them both out.
+ */
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -12,8 +16,9 @@ static void pmc_x86_poll(struct work_struct *work);
 static DECLARE_DELAYED_WORK(pmc_x86_poller, pmc_x86_poll);
 
 /*
- * No CPU counts 2^39 events in a second. At this interval a counter moves by at
- * most an eighth of its range: about a minute, for 48 bits.
+ * The poll reads every loaded counter, so that none wraps unseen. No CPU counts
+ * 2^39 events in a second, so between two polls a counter moves by at most an
+ * eighth of its range. For 48 bits, the polls are about a minute apart.
  */
 static void pmc_x86_poll_later(void)
 {
@@ -107,7 +112,8 @@ static void pmc_x86_switch_mm(struct work_struct *work)
 
 /*
  * With rdpmc=2, the kernel zeroes the counters that perf has used at each CPU's
- * next change of address space. Have that happen before they are ours.
+ * next change of address space. Force such a change on every CPU, so that the
+ * zeroing happens before a PMC has the counters.
  */
 static int pmc_x86_flush_dirty(void)
 {
@@ -130,7 +136,10 @@ static int pmc_x86_flush_dirty(void)
 	return 0;
 }
 
-/* With the counters reserved: HWPMC_REASON_PMU_FREE, or what is in the way. */
+/*
+ * Returns HWPMC_REASON_PMU_FREE, the reason why direct mode is unsafe, or a
+ * negative errno. The counters are reserved, so perf has to refuse a new event.
+ */
 static int pmc_x86_check_free(bool forced)
 {
 	int err = pmc_perf_try_kernel();
@@ -171,8 +180,10 @@ static void pmc_x86_release(void)
 }
 
 /*
- * Whether the administrator has set rdpmc=2. An address space also has the right
- * from a mapping of perf's, and keeps it for good if it was forked from one.
+ * Tells whether the administrator has set rdpmc=2. The right to use RDPMC does
+ * not prove that by itself: an address space also gets it by mapping a perf
+ * event, and keeps it for good if it was forked from one that had such a
+ * mapping.
  */
 static bool pmc_x86_is_open_to_users(void)
 {

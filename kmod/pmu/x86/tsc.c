@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* TSC: the time stamp counter's ticks while a PMC is loaded. */
+/*
+ * Implements the TSC class, which counts the ticks of the time stamp counter
+ * while a PMC is loaded.
+ */
 #include <asm/tsc.h>
 
 #include "base/class.h"
@@ -51,6 +54,10 @@ static struct pmc_class pmc_tsc_class = {
 	.setup = pmc_tsc_setup,
 };
 
+/*
+ * Adds the TSC class, if the CPU has a time stamp counter.
+ * Context: process, while the module loads.
+ */
 void pmc_tsc_probe(void)
 {
 	if (boot_cpu_has(X86_FEATURE_TSC))

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Direct mode on x86: what pmu/x86/amd.c and pmu/x86/intel.c tell the code that they share. */
+/*
+ * Describes the PMU of an x86 CPU for direct mode. The probe of a class fills
+ * in pmc_x86, and the code that the vendors share works from that.
+ */
 #ifndef PMC_PMU_X86_H
 #define PMC_PMU_X86_H
 
@@ -27,44 +30,54 @@
 	(HWPMC_X86_EVENT(0xff) | HWPMC_X86_UMASK(0xff) | HWPMC_X86_EDGE | \
 	 HWPMC_X86_INVERT | HWPMC_X86_CMASK(0xff))
 
-/* Where an overflow masks the APIC's entry: when its handler undoes that. */
+/*
+ * When the NMI handler unmasks the APIC's entry, on CPUs where overflows mask
+ * it.
+ */
 enum pmc_x86_unmask {
 	PMC_X86_UNMASK_NEVER,
 	PMC_X86_UNMASK_FIRST,
-	PMC_X86_UNMASK_LAST, /* after the reload; needs the global status */
+	PMC_X86_UNMASK_LAST, /* after arming; needs the global status */
 };
 
 struct pmc_x86_pmu {
 	unsigned int nr_counters;
 	unsigned int nr_fixed;
-	u32 select_msr; /* of the first counter */
-	u32 counter_msr; /* ... taking writes of its full width */
-	u32 reserved_counter_msr; /* ... as the kernel reserves it */
+	u32 select_msr; /* the first counter's event select */
+	u32 counter_msr; /* the first counter, for writes of its full width */
+	u32 reserved_counter_msr; /* the first counter, as the kernel reserves it */
 	u32 msr_step;
 	u32 global_control_msr; /* zero without the global registers */
 	u32 global_status_msr;
 	u32 global_clear_msr;
-	u64 global_bits; /* our counters, in those three */
-	u64 absent_bits[PMC_X86_CORE_TYPES]; /* of those, what a type lacks */
+	u64 global_bits; /* the counters' bits in the global registers */
+	u64 absent_bits[PMC_X86_CORE_TYPES]; /* global_bits that a type lacks */
 	unsigned int width; /* of the narrowest counter */
 	enum pmc_x86_unmask unmask;
-	bool errata_handled; /* we handle each erratum of the model that the kernel does */
+	bool errata_handled; /* each one that the kernel handles for this model */
 	bool p6; /* see pmc_x86_is_p6() */
 };
 
 extern struct pmc_x86_pmu pmc_x86;
 
-/*
+/**
+ * pmc_x86_is_p6() - whether the PMU has the quirks of a P6
+ *
  * A P6 takes only 32 bits of a counter's value, and extends their sign. Its one
- * enable bit is in the first event select, which makes that its global control;
- * a counter is stopped by clearing the rest of its select.
+ * enable bit is in the first event select, which makes that register its global
+ * control. A counter is stopped by clearing the rest of its event select.
+ *
+ * Context: any.
  */
 static inline bool pmc_x86_is_p6(void)
 {
 	return IS_ENABLED(CONFIG_X86_32) && pmc_x86.p6;
 }
 
-/* The bits of an event select without which that counter alone is stopped. */
+/*
+ * Returns the bits of an event select of which a running counter has one.
+ * Context: any.
+ */
 static inline u64 pmc_x86_running_bits(void)
 {
 	return pmc_x86_is_p6() ?
@@ -72,13 +85,23 @@ static inline u64 pmc_x86_running_bits(void)
 		       ARCH_PERFMON_EVENTSEL_ENABLE;
 }
 
+/*
+ * Returns the event select that stops a counter and leaves the others running.
+ * Context: any.
+ */
 static inline u64 pmc_x86_stopped(u64 select)
 {
 	return select & (pmc_x86_is_p6() ? ARCH_PERFMON_EVENTSEL_ENABLE :
 					   ~ARCH_PERFMON_EVENTSEL_ENABLE);
 }
 
-/* A CPU that has not told its type yet is taken for a small one. */
+/**
+ * pmc_x86_absent_bits() - the global bits of the counters that this CPU lacks
+ *
+ * A CPU whose type is not known yet is taken for an efficiency core.
+ *
+ * Context: with preemption off.
+ */
 static inline u64 pmc_x86_absent_bits(void)
 {
 	u8 bit = __this_cpu_read(pmc_core_type_bit);
@@ -93,7 +116,10 @@ void pmc_intel_uncore_probe(void);
 /* pmu/x86/takeover.c */
 extern const struct pmc_direct pmc_x86_direct;
 
-/* Whether the caller may use RDPMC. */
+/*
+ * Tells whether the current thread may use RDPMC in user mode.
+ * Context: process.
+ */
 static inline bool pmc_x86_user_rdpmc(void)
 {
 	return __read_cr4() & X86_CR4_PCE;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rows of K8 for Zen's L3 caches and its data fabric. */
+/*
+ * Implements the rows of the K8 class that count in Zen's L3 caches and in its
+ * data fabric. They follow the rows of the core's own counters.
+ */
 #include "pmu/x86/uncore/uncore.h"
 
 #define PMC_L3_COUNTERS	    6
@@ -14,7 +17,9 @@
 /* Family 17h has masks of slices and of threads. */
 #define PMC_L3_SLICES  GENMASK_ULL(51, 48)
 #define PMC_L3_THREADS GENMASK_ULL(63, 56)
-/* Later ones take one core or all, one slice or all, and a core's threads. */
+/*
+ * Later families take one core or all, one slice or all, and a core's threads.
+ */
 #define PMC_L3_CORE	    GENMASK_ULL(44, 42)
 #define PMC_L3_ALL	    GENMASK_ULL(47, 46)
 #define PMC_L3_SLICE	    GENMASK_ULL(50, 48)
@@ -35,7 +40,10 @@ static struct pmc_amd_unit {
 
 static DEFINE_PER_CPU(u32, pmc_amd_instances[ARRAY_SIZE(pmc_amd_units)]);
 
-/* Fills in the masks as the kernel's driver does. False if it cannot be done. */
+/*
+ * Fills in the masks of slices and threads as the kernel's driver does. Returns
+ * false if the driver could not count the event as it was given.
+ */
 static bool pmc_l3_complete(u64 *config)
 {
 	u64 where = *config & ~PMC_L3_EVENT_BITS;
@@ -71,6 +79,10 @@ static const struct pmc_amd_unit *pmc_amd_unit(const struct pmc *pmc)
 					       &pmc_amd_units[HWPMC_UNIT_DF];
 }
 
+/*
+ * Checks a unit's event, and limits it to the unit's rows.
+ * Context: process, under the owner's lock.
+ */
 int pmc_amd_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	u64 select;
@@ -83,6 +95,10 @@ int pmc_amd_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request)
 	return pmc_uncore_check(pmc, request);
 }
 
+/*
+ * Does pmc_uncore_setup() with the registers of the PMC's row.
+ * Context: process, under the owner's lock; sleeps.
+ */
 int pmc_amd_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	const struct pmc_amd_unit *unit = pmc_amd_unit(pmc);
@@ -100,6 +116,10 @@ int pmc_amd_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request)
 	return pmc_uncore_setup(pmc, request, &event);
 }
 
+/*
+ * Notes which L3 cache and which data fabric this CPU belongs to.
+ * Context: on that CPU, with interrupts off.
+ */
 void pmc_amd_uncore_cpu_reset(void)
 {
 	unsigned int apic_id, node, eax, ebx, ecx, edx, shift;
@@ -111,7 +131,9 @@ void pmc_amd_uncore_cpu_reset(void)
 	cpuid_count(PMC_AMD_CACHE_LEAF, PMC_AMD_L3_SUBLEAF, &eax, &ebx, &ecx,
 		    &edx);
 	shift = get_count_order((eax >> 14 & 0xfff) + 1);
-	/* The first Zen has eight numbers for each L3, however many are used. */
+	/*
+	 * The first Zen has eight APIC ids for each L3, however many are used.
+	 */
 	if (boot_cpu_data.x86 == 0x18 ||
 	    (boot_cpu_data.x86 == 0x17 && boot_cpu_data.x86_model < 0x20))
 		shift = 3;
@@ -119,6 +141,10 @@ void pmc_amd_uncore_cpu_reset(void)
 	__this_cpu_write(pmc_amd_instances[HWPMC_UNIT_DF], node & 0xff);
 }
 
+/*
+ * Says which unit holds a row's counter for a CPU, unless the core does.
+ * Context: any.
+ */
 void pmc_amd_uncore_locate(unsigned int index, unsigned int cpu,
 			   struct pmc_counter_location *location)
 {
@@ -133,7 +159,13 @@ void pmc_amd_uncore_locate(unsigned int index, unsigned int cpu,
 	}
 }
 
-/* Gives the units rows from this one of the class, and returns where they end. */
+/**
+ * pmc_amd_uncore_probe() - give rows of the K8 class to the units
+ * @index: the first free row, counted within the class
+ *
+ * Context: process, while the module loads.
+ * Return: the number of rows that the class then has.
+ */
 unsigned int pmc_amd_uncore_probe(unsigned int index)
 {
 	unsigned int count = PMC_DF_COUNTERS;

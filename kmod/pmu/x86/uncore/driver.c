@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's uncore drivers, which come and go: each is a device on perf's bus. */
+/*
+ * Finds the kernel's uncore drivers, and notices when one is loaded. They may
+ * be modules, which come and go. Each driver's PMU is a device on perf's bus.
+ */
 #include <linux/device.h>
 
 #include "base/hook.h"
 #include "pmu/x86/uncore/uncore.h"
 
-/* These two are set before the hook is first attached, and stay. */
+/* The bus and the callback are set before the notifier is first registered. */
 static typeof_member(struct device, bus) pmc_perf_bus;
 static void (*pmc_driver_added)(const char *name);
 
@@ -54,9 +57,15 @@ static struct pmc_hook pmc_driver_hook = {
 	.detach = pmc_driver_detach,
 };
 
-/*
- * For as long as the PMC exists, @arrived is called when a driver registers, and
- * before it can count. The other calls here need this one first.
+/**
+ * pmc_uncore_use_driver_hook() - be told of new drivers until a PMC is released
+ * @pmc: the PMC
+ * @added: called with the name of each new PMU, before that can count
+ *
+ * pmc_uncore_has_driver() and pmc_uncore_create_event() work only after this.
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
  */
 int pmc_uncore_use_driver_hook(struct pmc *pmc, void (*added)(const char *name))
 {
@@ -64,7 +73,11 @@ int pmc_uncore_use_driver_hook(struct pmc *pmc, void (*added)(const char *name))
 	return pmc_hook_use(pmc, &pmc_driver_hook, NULL);
 }
 
-/* The driver's PMU or NULL. Nothing holds it: the module may be on its way out. */
+/*
+ * Returns a driver's PMU, or NULL. The caller gets no reference, and the
+ * driver's module may be on its way out. So the pointer may only be compared,
+ * or read with pmc_pmu_type_nofault().
+ */
 static const struct pmu *pmc_uncore_find(const char *name)
 {
 	struct device *device =
@@ -75,12 +88,28 @@ static const struct pmu *pmc_uncore_find(const char *name)
 	return pmu;
 }
 
+/*
+ * Tells whether the kernel has a PMU of this name.
+ * Context: process; sleeps.
+ */
 bool pmc_uncore_has_driver(const char *name)
 {
 	return pmc_uncore_find(name);
 }
 
-/* Returns a running event, NULL if there is no such driver, or an error pointer. */
+/**
+ * pmc_uncore_create_event() - count through the kernel's driver of a unit
+ * @name: the name of the driver's PMU
+ * @config: the event, as the driver encodes it
+ * @cpu: a CPU of the unit
+ *
+ * If the driver is unloaded meanwhile, its number may select another PMU or
+ * none. So the event is kept only if it belongs to the PMU that was looked up.
+ *
+ * Context: process; sleeps.
+ * Return: a running event, NULL if there is no such driver, or an error
+ * pointer.
+ */
 struct perf_event *pmc_uncore_create_event(const char *name, u64 config,
 					   unsigned int cpu)
 {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* UCP and UCF: the uncore of Nehalem and Westmere, one set for each package. */
+/*
+ * Implements the UCP and UCF classes: the uncore counters of Nehalem and
+ * Westmere, of which each package has one set.
+ */
 #include <linux/topology.h>
 
 #include "pmu/x86/uncore/uncore.h"
@@ -13,7 +16,7 @@
 #define MSR_UNCORE_PERFEVTSEL0	    0x3c0
 
 #define PMC_UCF_ENABLE BIT_ULL(0)
-/* What the kernel's driver calls the fixed counter. */
+/* The kernel's driver knows the fixed counter by this event code. */
 #define PMC_UCF_EVENT 0xff
 
 static const struct pmc_uncore_event pmc_intel_uncore = {
@@ -97,7 +100,13 @@ static struct pmc_class pmc_ucf_class = {
 	.locate = pmc_intel_uncore_locate,
 };
 
-/* CPUID does not list the uncore, and no hypervisor passes it on. */
+/**
+ * pmc_intel_uncore_probe() - add UCP and UCF, on the models that have them
+ *
+ * CPUID does not list the uncore, and no hypervisor passes it on.
+ *
+ * Context: process, while the module loads.
+ */
 void pmc_intel_uncore_probe(void)
 {
 	if (boot_cpu_data.x86 != 6 || boot_cpu_has(X86_FEATURE_HYPERVISOR))

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Counting on a unit that several CPUs share.
+ * Counts on a unit that several CPUs share.
  *
- * Such registers cannot be reserved, so each start looks for the kernel's driver
- * of the unit and goes through it. Only without one do we program them, and we
- * let go the moment that one is loaded.
+ * The registers of such a unit cannot be reserved. So each start looks for the
+ * kernel's driver of the unit, and counts through a perf event if there is one.
+ * The module programs the registers itself only if there is none, and stops
+ * doing so as soon as a driver is loaded.
  */
 #include <linux/slab.h>
 
@@ -21,10 +22,15 @@
 struct pmc_uncore {
 	struct pmc_uncore_event event;
 	struct pmc *pmc;
-	/* pmc_uncore_lock. While the seat is open, one of the next two is set. */
+	/*
+	 * pmc_uncore_lock guards the fields below. While the CPU counter is
+	 * open, it has either driver_event or is_direct, until an eviction
+	 * clears the latter. The counter's CPU reads is_direct without the
+	 * lock, so an eviction clears it there, in an IPI.
+	 */
 	struct perf_event *driver_event;
-	bool is_direct; /* cleared on the seat's CPU while it is loaded */
-	u64 released_events; /* of kernel events that are gone */
+	bool is_direct; /* the module programs the registers */
+	u64 released_events; /* the count of driver events that are gone */
 	struct list_head node;
 };
 
@@ -47,7 +53,9 @@ static void pmc_uncore_load(struct pmc_counter *counter)
 
 	if (!uncore->is_direct)
 		return;
-	/* The same bits from every CPU, so that two may do this at once. */
+	/*
+	 * Every CPU of the unit sets the same bits, so two may do so at once.
+	 */
 	if (event->global_control_msr) {
 		rdmsrq(event->global_control_msr, control);
 		wrmsrq(event->global_control_msr, control | event->global_bits);
@@ -91,7 +99,7 @@ static void pmc_uncore_save(struct pmc_counter *counter)
 		wrmsrq(uncore->event.select_msr, 0);
 }
 
-/* By now the driver has moved its events to the last CPU, which is this one. */
+/* By now the driver has moved its events to this CPU, the last one online. */
 static void pmc_uncore_suspend(struct pmc_counter *counter)
 {
 	pmc_perf_pause(pmc_uncore(counter->pmc)->driver_event);
@@ -214,7 +222,11 @@ static void pmc_uncore_yield(void *data)
 	pmc_set_status(uncore->pmc, HWPMC_STATUS_EVICTED);
 }
 
-/* A seat's CPU is online while it is open, and closing it takes our lock. */
+/*
+ * Takes the registers from the PMCs that program a unit whose driver has just
+ * been loaded. The IPI cannot miss: the CPU of an open CPU counter is online,
+ * and closing the counter takes pmc_uncore_lock.
+ */
 static void pmc_uncore_driver_added(const char *name)
 {
 	struct pmc_uncore *uncore;
@@ -228,7 +240,17 @@ static void pmc_uncore_driver_added(const char *name)
 	mutex_unlock(&pmc_uncore_lock);
 }
 
-/* The unit cannot tell whose work it sees, nor at which privilege level. */
+/**
+ * pmc_uncore_check() - refuse what no unit can do
+ * @pmc: the PMC
+ * @request: the allocation request, which receives the reason for a refusal
+ *
+ * A unit cannot interrupt here, and cannot tell whose work it sees, nor at
+ * which privilege level.
+ *
+ * Context: process, under the owner's lock.
+ * Return: 0 or a negative errno.
+ */
 int pmc_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	if (pmc_is_sampling(pmc))
@@ -242,6 +264,15 @@ int pmc_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request)
 	return pmc_access_need_kernel(pmc, request);
 }
 
+/**
+ * pmc_uncore_setup() - make a PMC count on a unit
+ * @pmc: the PMC
+ * @request: receives the backend that a start would use now, and the reason
+ * @event: the event
+ *
+ * Context: process, under the owner's lock; sleeps.
+ * Return: 0 or a negative errno.
+ */
 int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		     const struct pmc_uncore_event *event)
 {
@@ -270,9 +301,16 @@ int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 	return 0;
 }
 
+/*
+ * Undoes pmc_uncore_setup(), once the PMC's CPU counter is closed.
+ * Context: process, under the owner's lock; sleeps.
+ */
 void pmc_uncore_teardown(struct pmc *pmc)
 {
 	kfree(pmc_uncore(pmc));
-	/* So that it cannot outlive the module; it goes on if others need it. */
+	/*
+	 * The poll must not outlive the module. Run it now; it queues itself
+	 * again only if some counter is still open.
+	 */
 	flush_delayed_work(&pmc_uncore_poller);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86's counters outside the cores. */
+/*
+ * Declares the support for x86's counters outside the cores. Each belongs to a
+ * unit, such as a package or an L3 cache, that several CPUs share.
+ */
 #ifndef PMC_PMU_X86_UNCORE_H
 #define PMC_PMU_X86_UNCORE_H
 
@@ -7,10 +10,12 @@
 
 #define PMC_UNCORE_WIDTH 48
 
-/* An event on one counter, as the kernel's driver and the registers need it. */
+/*
+ * An event on one counter, described for both the kernel's driver and the MSRs.
+ */
 struct pmc_uncore_event {
 	enum hwpmc_unit unit;
-	const char *driver; /* the name of its PMU */
+	const char *driver; /* the name of the driver's PMU */
 	u64 perf_config;
 	u32 select_msr;
 	u32 counter_msr;
@@ -20,7 +25,7 @@ struct pmc_uncore_event {
 	u64 global_bits;
 };
 
-/* pmu/x86/uncore/uncore.c: a class's operations for such counters. */
+/* pmu/x86/uncore/uncore.c */
 int pmc_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request);
 int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 		     const struct pmc_uncore_event *event);
@@ -33,7 +38,7 @@ bool pmc_uncore_has_driver(const char *name);
 struct perf_event *pmc_uncore_create_event(const char *name, u64 config,
 					   unsigned int cpu);
 
-/* pmu/x86/uncore/amd.c: the rows of K8 that follow the cores' own. */
+/* pmu/x86/uncore/amd.c */
 unsigned int pmc_amd_uncore_probe(unsigned int index);
 int pmc_amd_uncore_check(struct pmc *pmc, struct hwpmc_allocate *request);
 int pmc_amd_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request);
