@@ -36,17 +36,26 @@ static int take_map(struct jit_stage *jit, struct stat_task_state *state,
 						 0));
 }
 
-static int take_sample(struct jit_stage *jit,
-		       const struct stat_task_state *state,
-		       const struct hwpmc_record_sample *sample)
+/* The process has at least one mapping that may hold JIT code. */
+static __attribute__((noinline)) int
+take_sample(struct jit_stage *jit, const struct stat_task_state *state,
+	    const struct hwpmc_record_sample *sample)
 {
 	const uint64_t *pcs = pmclog_frames_of(sample) + sample->nr_kernel;
+	const struct stat_ranges *ranges = state->ranges[jit->layer];
+	const struct stat_range *range = stat_ranges_from(ranges, 0);
+	const uint64_t lowest = range->start;
 	void **map = &state->process->data[jit->layer];
 
 	for (size_t i = 0; i < sample->nr_user; i++) {
 		uint64_t address = pcs[i] - stat_frame_is_return(i, 0);
 
-		if (!stat_ranges_find(state->ranges[jit->layer], address))
+		if (address < lowest)
+			continue;
+		/* Consecutive frames are often in the same mapping. */
+		if (!range || address < range->start || address >= range->end)
+			range = stat_ranges_find(ranges, address);
+		if (!range)
 			continue;
 		if (!*map)
 			*map = stat_jit_map_open(&jit->roots, sample->pid,
