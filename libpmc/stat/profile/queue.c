@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Holds samples until the records before them are cached (see stream/order.h),
+ * Holds samples until the records before them are known (see stream/order.h),
  * and then counts them.
  *
  * Most samples repeat an earlier trace. The trace cache keeps each trace once,

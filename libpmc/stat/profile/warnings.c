@@ -257,9 +257,9 @@ static int compare_unnamed(const void *left, const void *right)
 }
 
 int pmcstat_profile_limits(struct pmcstat_profile *profile,
-			   pmcstat_limit_fn *warning_fn, void *context)
+			   pmcstat_limit_fn *tell, void *context)
 {
-	struct stat_teller sink = { warning_fn, context };
+	struct stat_teller sink = { tell, context };
 	struct stat_vector images = { 0 };
 
 	if (warn_of_events(profile, &sink))

@@ -33,7 +33,7 @@ analyse -G graph -z 2 -I
 expect_match graph ' hot_function\+0x4 @ '
 expect_no_match graph '^  '
 
-# Alone, a call graph keeps fewer frames of each sample. That must not show.
+# With -G as the only report, fewer frames are kept. The output must be the same.
 analyse -G alone -z 2
 analyse -G together -z 2 --folded folded
 cmp alone together
@@ -43,7 +43,7 @@ cycles;demo;main;ends_in_a_call;hot_function 60
 cycles;demo;main;local_function 15
 cycles;script;semi:colon "quoted" ?[31m;</script><b> 25' -z 1
 
-# Places in one function are added up, but not two functions under one caller.
+# Addresses in one function are merged, but two functions with one caller are not.
 mklog <<END
 event|cycles
 exec|100|demo

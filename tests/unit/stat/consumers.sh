@@ -40,7 +40,7 @@ pprof -top -lines -tagfocus=process=demo
 expect_match pprof.out 'accounting for 75, '
 expect_match pprof.out 'hot_function .*/hot.c:[0-9]+$'
 
-# Names that clash or climb, and more samples than a bucket holds.
+# Images have equal names or names with "..", and a bucket overflows.
 mkdir other
 cp "$fixtures/new-build" other/hot-bfd-pie
 mklog <<END

@@ -80,7 +80,10 @@ static void damage(void **name)
 		nr_named += analyse(out);
 	}
 	fclose(out);
-	/* Or the damage was too crude to get past the headers. */
+	/*
+	 * Most copies must give names, or the damage is too crude to get past
+	 * the headers.
+	 */
 	assert_true(nr_named > nr_copies / 2);
 }
 

@@ -1,13 +1,13 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# The recorded file and its debug file are found, and no other is believed.
+# The recorded file and its debug file are found, and any other file is refused.
 
 # shellcheck source=tests/unit/stat/lib/logs.sh
 . "$HWPMC_TOP/tests/unit/stat/lib/logs.sh"
 
 named='demo;hot_function 5'
 
-# record FIXTURE: a log of a copy of it, ./program.
+# record FIXTURE: copies it to ./program, and writes a log of the copy.
 record() {
 	rm -rf program root debug .debug program.debug
 	cp "$fixtures/$1" program

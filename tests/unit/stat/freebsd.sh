@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Logs that FreeBSD wrote give its sections and totals, without their images.
+# Logs that FreeBSD wrote give the expected sections and totals, even though their
+# images are missing.
 
 # shellcheck source=tests/unit/stat/lib/logs.sh
 . "$HWPMC_TOP/tests/unit/stat/lib/logs.sh"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Random lives of processes, told out of order. Each sample must fall in the
- * mapping that a plain array of pages had at its time.
+ * Random histories of processes are logged out of order. Each sample must fall
+ * in the mapping that a plain array of pages had at its time.
  */
 #include <sys/param.h>
 
@@ -18,66 +18,69 @@ struct step {
 	uint64_t arrival;
 };
 
-struct world {
+struct model {
 	bool alive[NR_PIDS];
-	int pages[NR_PIDS][NR_PAGES]; /* the step that mapped each; 0: none */
+	/* The step that mapped each page, or 0 if it is not mapped. */
+	int pages[NR_PIDS][NR_PAGES];
 	int expected[NR_STEPS];
 	struct step steps[NR_STEPS];
 	size_t nr_samples;
 	size_t nr_checked;
 };
 
-static const void *map_pages(struct world *world, int step, int pid)
+static const void *map_pages(struct model *model, int step, int pid)
 {
 	int first = random() % NR_PAGES,
 	    count = 1 + random() % (NR_PAGES - first);
 	char path[32];
 
 	for (int i = 0; i < count; i++)
-		world->pages[pid][first + i] = step;
+		model->pages[pid][first + i] = step;
 	snprintf(path, sizeof(path), "/nonexistent/%d", step);
 	return make_map(step * STEP_NS, pid, first * PAGE_BYTES,
 			count * PAGE_BYTES, path);
 }
 
-static const void *live_one_step(struct world *world, int step)
+static const void *random_step(struct model *model, int step)
 {
 	int pid = random() % NR_PIDS, parent = random() % NR_PIDS;
 	uint64_t ns = step * STEP_NS, page = random() % NR_PAGES;
 	uint64_t pc = page * PAGE_BYTES + random() % 2 * (PAGE_BYTES - 1);
 	int choice = random() % 40;
 
-	if (!world->alive[pid] && world->alive[parent]) {
-		world->alive[pid] = true;
-		memcpy(world->pages[pid], world->pages[parent],
-		       sizeof(world->pages[pid]));
+	if (!model->alive[pid] && model->alive[parent]) {
+		model->alive[pid] = true;
+		memcpy(model->pages[pid], model->pages[parent],
+		       sizeof(model->pages[pid]));
 		return make_task(HWPMC_RECORD_FORK, ns, pid, pid, parent, "");
 	}
-	if (!world->alive[pid] || choice == 0) {
-		world->alive[pid] = true;
-		memset(world->pages[pid], 0, sizeof(world->pages[pid]));
+	if (!model->alive[pid] || choice == 0) {
+		model->alive[pid] = true;
+		memset(model->pages[pid], 0, sizeof(model->pages[pid]));
 		return make_task(HWPMC_RECORD_EXEC, ns, pid, pid, 0, "new");
 	}
 	if (choice == 1) {
-		world->alive[pid] = false;
+		model->alive[pid] = false;
 		return make_task(HWPMC_RECORD_EXIT, ns, pid, pid, 0, "");
 	}
 	if (choice < 10)
-		return map_pages(world, step, pid);
-	world->expected[step] = world->pages[pid][page];
-	world->nr_samples++;
+		return map_pages(model, step, pid);
+	model->expected[step] = model->pages[pid][page];
+	model->nr_samples++;
 	return make_sample(ns, 1, pid, &pc, 1);
 }
 
 static int check_sample(void *context, const struct pmcstat_stack *stack)
 {
 	const char *name = stack->frames[0]->function->image->name;
-	struct world *world = context;
+	struct model *model = context;
 
-	/* "[unknown]" gives 0. */
+	/*
+	 * An image is named by its step, and strtol() gives 0 for "[unknown]".
+	 */
 	assert_int_equal(strtol(name, NULL, 10),
-			 world->expected[stack->time_ns / STEP_NS]);
-	world->nr_checked++;
+			 model->expected[stack->time_ns / STEP_NS]);
+	model->nr_checked++;
 	return 0;
 }
 
@@ -87,29 +90,29 @@ static int compare_arrivals(const void *a, const void *b)
 	       (int)((const struct step *)b)->arrival;
 }
 
-/* Records come up to delay steps late. A SYNC follows every sync_every. */
-static void tell_shuffled(unsigned int seed, int delay, int sync_every)
+/* Records come up to delay steps late, with a SYNC every sync_every steps. */
+static void feed_shuffled(unsigned int seed, int delay, int sync_every)
 {
-	struct world *world = test_calloc(1, sizeof(*world));
+	struct model *model = test_calloc(1, sizeof(*model));
 	struct pmcstat_options options = { .size = sizeof(options),
 					   .sample = check_sample,
-					   .context = world };
+					   .context = model };
 	struct pmcstat_profile *profile = pmcstat_profile_open(&options);
 
 	srandom(seed);
 	for (int i = 1; i < NR_STEPS; i++) {
-		const struct hwpmc_record *record = live_one_step(world, i);
+		const struct hwpmc_record *record = random_step(model, i);
 
-		memcpy(world->steps[i].record, record,
+		memcpy(model->steps[i].record, record,
 		       HWPMC_RECORD_LENGTH(record->header));
-		world->steps[i].arrival = i + random() % delay;
+		model->steps[i].arrival = i + random() % delay;
 	}
-	qsort(world->steps, NR_STEPS, sizeof(struct step), compare_arrivals);
+	qsort(model->steps, NR_STEPS, sizeof(struct step), compare_arrivals);
 	feed(profile, make_initialize());
 	for (int i = 1; i < NR_STEPS; i++) {
-		int arrival = world->steps[i].arrival;
+		int arrival = model->steps[i].arrival;
 
-		feed(profile, world->steps[i].record);
+		feed(profile, model->steps[i].record);
 		if (i % sync_every == 0)
 			feed(profile,
 			     make_sync(MAX(arrival - delay, 0) * STEP_NS));
@@ -117,23 +120,23 @@ static void tell_shuffled(unsigned int seed, int delay, int sync_every)
 			pmcstat_profile_reset(profile);
 	}
 	assert_int_equal(pmcstat_profile_flush(profile), 0);
-	assert_int_equal(world->nr_checked, world->nr_samples);
+	assert_int_equal(model->nr_checked, model->nr_samples);
 	pmcstat_profile_close(profile);
-	test_free(world);
+	test_free(model);
 }
 
 static void in_any_order_without_sync(void **state)
 {
 	(void)state;
 	for (unsigned int seed = 1; seed <= 10; seed++)
-		tell_shuffled(seed, 100 * NR_STEPS, NR_STEPS);
+		feed_shuffled(seed, 100 * NR_STEPS, NR_STEPS);
 }
 
 static void out_of_order_between_syncs(void **state)
 {
 	(void)state;
 	for (unsigned int seed = 1; seed <= 30; seed++)
-		tell_shuffled(seed, seed * 3, 1 + seed % 7 * 9);
+		feed_shuffled(seed, seed * 3, 1 + seed % 7 * 9);
 }
 
 static int print_stack(void *out, const struct pmcstat_stack *stack)

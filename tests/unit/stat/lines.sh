@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
-# Inlined frames and source lines, against the source and against addr2line.
+# Inlined frames and source lines agree with the source and with addr2line.
 
 # shellcheck source=tests/unit/stat/lib/logs.sh
 . "$HWPMC_TOP/tests/unit/stat/lib/logs.sh"
@@ -10,7 +10,7 @@ line_in() {
 	grep -n "the line in $1" "$source" | cut -d: -f1
 }
 
-# check FILE: it is the fixture $program, or a copy.
+# check FILE: FILE is the fixture $program, or a copy of it.
 check() {
 	one_stack "$1" "$(at "$program" outer size/2)" "$(at "$program" main 9)"
 	expect_stacks "$1" 'demo;main;outer 5'
@@ -27,7 +27,7 @@ for program in "$fixtures/inlined-clang" "$fixtures/inlined-gcc"; do
 	check "$program"
 done
 
-# As distributions ship them: shared parts split off by dwz, and compressed.
+# Distributions compress debug files, and split off their shared parts with dwz.
 cp "$program" one
 cp "$program" two
 dwz -m "$PWD/common.debug" one two
@@ -38,7 +38,8 @@ rm common.debug
 mkfifo common.debug
 expect_stacks 'without the shared part' 'demo;main;outer 5' --inline
 
-# The linker leaves the lines of a discarded function at 0, over those of others.
+# The linker moves a discarded function's lines to address 0, where they can
+# overlap those of other functions.
 {
 	echo 'volatile int sink;'
 	echo 'void discarded(void) {'
@@ -51,7 +52,7 @@ one_stack "$PWD/discarding" "$(at discarding main 4)"
 analyse -a frames
 expect_match frames ' main [^ ]*:(2004|0|\?)$'
 
-# Every instruction of a real program.
+# Every instruction of a real program is compared.
 program=$HWPMC_BUILD/lib/libpmcstat.so.1
 readelf -S "$program" | grep -q debug_info || exit 0
 objdump -d -j .text "$program" | awk '/^ +[0-9a-f]+:\t.*\t/ && !/nop|xchg/ &&

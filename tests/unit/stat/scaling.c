@@ -41,9 +41,9 @@ static int same_stacks(struct pmcstat_profile *profile, uint64_t step,
 	return 1;
 }
 
-/* Processes of eight steps each, none of them sampled. */
-static int short_lives(struct pmcstat_profile *profile, uint64_t step,
-		       uint64_t ns)
+/* Each process lives for eight steps, and none is sampled. */
+static int short_processes(struct pmcstat_profile *profile, uint64_t step,
+			   uint64_t ns)
 {
 	int32_t pid = 2 + step / 8;
 
@@ -58,7 +58,7 @@ static int short_lives(struct pmcstat_profile *profile, uint64_t step,
 	return 0;
 }
 
-/* One address space that keeps growing, and is sampled and forked meanwhile. */
+/* One address space keeps growing, and is sampled and forked meanwhile. */
 static int many_mappings(struct pmcstat_profile *profile, uint64_t step,
 			 uint64_t ns)
 {
@@ -139,8 +139,8 @@ static void samples_without_sync(void **state)
 static void processes_come_and_go(void **state)
 {
 	(void)state;
-	check(short_lives, true, true);
-	check(short_lives, false, false);
+	check(short_processes, true, true);
+	check(short_processes, false, false);
 }
 
 static void mappings_pile_up(void **state)

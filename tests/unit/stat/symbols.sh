@@ -5,7 +5,7 @@
 # shellcheck source=tests/unit/stat/lib/logs.sh
 . "$HWPMC_TOP/tests/unit/stat/lib/logs.sh"
 
-# objdump is the judge of where a stub is.
+# objdump gives the expected address of a stub.
 stub_at() {
 	address=$(objdump -d "$1" | awk -v name="$2" \
 		'$2 ~ "^<" name "[@$]plt>:" { print $1; exit }')

@@ -9,7 +9,6 @@
 
 #include "analysis.h"
 #include "common/progress.h"
-#include "common/signals.h"
 #include "common/stream.h"
 #include "gmon.h"
 #include "resolve.h"
@@ -128,16 +127,6 @@ static void start_without_records(struct analysis *analysis,
 	open_sample_lists(analysis);
 }
 
-static void copy_record(struct analysis *analysis,
-			const struct hwpmc_record *record)
-{
-	if (!analysis->copy || analysis->copy_error ||
-	    !pmclog_writer_add(analysis->copy, record))
-		return;
-	analysis->copy_error = errno;
-	signals_request_end();
-}
-
 static bool has_failed(FILE *file)
 {
 	return file && ferror(file);
@@ -154,7 +143,6 @@ void analysis_read(struct analysis *analysis, struct logfile *log)
 	for_each_record(record, log) {
 		if (log->records == 1)
 			open_sample_lists(analysis);
-		copy_record(analysis, record);
 		profile_check(profile, pmcstat_profile_add(profile, record));
 		if (has_failed(analysis->leaves) ||
 		    has_failed(analysis->frames))

@@ -17,9 +17,6 @@ struct analysis {
 	/* The outputs of -m and -a. They are NULL until the first record. */
 	FILE *leaves, *frames;
 	struct top *top; /* NULL without -T */
-	/* If this is not NULL, each record is also written to it. */
-	struct pmclog_writer *copy;
-	int copy_error;
 };
 
 void analysis_open(struct analysis *analysis, const struct options *options,

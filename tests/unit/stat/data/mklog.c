@@ -6,13 +6,13 @@
  *   event|SPEC[|WORD]...                the PMC of the lines that follow. WORD is
  *                                       frequency, userstack, descendants, count,
  *                                       or system, on the CPU of "samples"
- *   pmc|HANDLE                          back to an earlier one, from 1
+ *   pmc|HANDLE                          return to an earlier PMC, counted from 1
  *   attach|KIND|ID[|PATH]               and likewise detach
  *   start                               and likewise stop
  *   exec|PID|NAME                       the process of the lines that follow
  *   elf|PATH|BIAS                       its text, mapped as the loader does
  *   map|START|LENGTH|PATH
- *   symbol|START|LENGTH|NAME|MODULE     the kernel's, if START is
+ *   symbol|START|LENGTH|NAME|MODULE     a kernel symbol if START is a kernel address
  *   unload|MODULE
  *   samples|WEIGHT|FLAGS|CPU|TID        for the samples that follow
  *   sample|COUNT|PC...                  the leaf first

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # shellcheck shell=sh
-# For scripts that make a log with data/mklog.c and read it with pmcstat.
+# Helpers for scripts that make a log with data/mklog.c and read it with pmcstat.
 
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
@@ -39,7 +39,7 @@ start_of() {
 	printf 'event|cycles\nexec|100|demo\nelf|%s|%s\n' "$1" "$(bias_of "$1")"
 }
 
-# one_stack FILE PC...: a log of five samples.
+# one_stack FILE PC...: writes a log of five samples.
 one_stack() {
 	start_of "$1" >script
 	shift
@@ -47,7 +47,7 @@ one_stack() {
 	mklog <script
 }
 
-# analyse OPTION...: reads ./log, and leaves all that it says in ./said.
+# analyse OPTION...: reads ./log, and leaves all output in ./said.
 analyse() {
 	timeout 60 pmcstat -R log "$@" >said 2>&1 ||
 		fail "pmcstat $*: exit $?: $(cat said)"
@@ -61,7 +61,7 @@ expect_stacks() {
 	expect_equal "$what" "$(cat folded)" "$stacks"
 }
 
-# A log of two events and two processes, with the totals 75 + 25 and 40.
+# Writes a log of two events and two processes, with the totals 75 + 25 and 40.
 mixed_log() {
 	program=$fixtures/hot-bfd-pie
 	main=$(at "$program" main size)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Builds records in one static buffer, for the tests of profiles. */
 #include "records.h"
 
 #include <string.h>

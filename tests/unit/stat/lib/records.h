@@ -23,7 +23,7 @@ const struct hwpmc_record *make_symbol(uint64_t ns, int32_t pid, uint64_t start,
 struct hwpmc_record_sample *make_sample(uint64_t ns, uint32_t handle,
 					int32_t pid, const uint64_t *pcs,
 					size_t count);
-/* A zeroed record of any other type. */
+/* Makes a zeroed record of any other type. */
 void *make_record(uint32_t type, uint64_t ns, size_t bytes);
 
 #endif /* RECORDS_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* cmocka, after the headers that it needs. */
+/* Includes cmocka after the headers that it needs, and feeds profiles. */
 #ifndef UNIT_H
 #define UNIT_H
 
