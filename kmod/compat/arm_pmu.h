@@ -2,7 +2,7 @@
 /*
  * Accessors for the insides of the kernel's Arm PMU driver,
  * drivers/perf/arm_pmu.c. The rules of compat/perf_internals.h hold here too,
- * but the tests have to run in an Arm guest that is in direct mode.
+ * but the tests need an Arm guest, and most need direct mode.
  *
  * Direct mode on Arm reprograms the counter of a pinned perf event behind the
  * driver's back. It assumes throughout that the driver keeps all that it knows

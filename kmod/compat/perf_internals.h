@@ -9,7 +9,7 @@
  *
  * The compiler notices when a field goes away, but not when its meaning
  * changes. So each accessor states what it assumes, and names the test that
- * depends on that. The tests have to run in a guest that is in shared mode.
+ * depends on that. Most of the tests do so only in a guest in shared mode.
  *
  * The caller keeps the event alive in every case. It either owns the event, or
  * runs in the event's overflow handler, or has found the event with one of the

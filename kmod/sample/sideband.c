@@ -36,6 +36,7 @@ void pmc_sideband_watch_all(struct pmc *pmc, bool watch)
 {
 	struct pmc_owner *owner = pmc->owner;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	watch &= pmc_is_sampling(pmc);
 	WRITE_ONCE(owner->nr_watching_all,
 		   owner->nr_watching_all + watch - pmc->watches_all);

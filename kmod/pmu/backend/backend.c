@@ -191,6 +191,7 @@ int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
 {
 	int err;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	if (pmc->flags & HWPMC_F_IRQOFF && !event->takes_nmi)
 		return pmc_refuse(request, HWPMC_REFUSAL_NO_NMI);
 
@@ -228,6 +229,7 @@ int pmc_backend_setup(struct pmc *pmc, struct hwpmc_allocate *request,
  */
 void pmc_backend_teardown(struct pmc *pmc)
 {
+	lockdep_assert_held(&pmc->owner->lock);
 	if (pmc->backend == HWPMC_BACKEND_SHARED)
 		pmc_perf_teardown(pmc);
 	else if (pmc_backend_direct->teardown)

@@ -78,6 +78,7 @@ bool pmc_is_stuck(const struct pmc *pmc)
 	static u32 proven_types;
 	unsigned int type;
 
+	might_sleep();
 	pmc_for_each_core_type(type, pmc->core_types & ~proven_types) {
 		int cpu = pmc->class->info.core_types ?
 				  pmc_core_type_cpu(type) :

@@ -60,10 +60,8 @@ void pmc_perf_cpu_load(struct pmc_cpu_counter *cc)
  */
 void pmc_perf_cpu_save(struct pmc_cpu_counter *cc)
 {
-	/*
-	 * pmc_perf_cpu_overflow() must take no sample after the final reading.
-	 */
 	WRITE_ONCE(cc->takes_samples, false);
+	/* pmc_perf_cpu_overflow() must take no sample after the reading. */
 	barrier();
 	cc->counter.pmc->ops->read(&cc->counter);
 }
@@ -104,6 +102,7 @@ int pmc_perf_open(struct pmc_cpu_counter *cc)
  */
 void pmc_perf_close(struct pmc_cpu_counter *cc)
 {
+	might_sleep();
 	perf_event_release_kernel(cc->class_data);
 	cc->class_data = NULL;
 }

@@ -53,6 +53,7 @@ struct perf_event *pmc_cpu_event_create(struct perf_event_attr *attr,
 		.context = context,
 	};
 
+	might_sleep();
 	if (current->flags & PF_KTHREAD) {
 		pmc_cpu_event_work(&job.work);
 		return job.event;

@@ -35,6 +35,7 @@ struct perf_event *pmc_perf_create(struct pmc *pmc,
 	struct perf_event *event;
 	struct pmc_period period;
 
+	might_sleep();
 	if (pmc_is_sampling(pmc)) {
 		pmc_period_begin(&period, pmc, rate);
 		attr->sample_period = period.next;
@@ -329,6 +330,7 @@ void pmc_perf_teardown(struct pmc *pmc)
 {
 	struct pmc_perf *perf = pmc_perf(pmc);
 
+	lockdep_assert_held(&pmc->owner->lock);
 	WARN_ON_ONCE(!list_empty(&perf->parents));
 	pmc_perf_unregister(perf);
 	pmc_perf_free(perf);

@@ -35,8 +35,8 @@ struct pmc_perf {
 	struct list_head node; /* in pmc_perf_pmcs, under its lock */
 	struct list_head parents; /* under the owner's lock */
 	u64 released_events; /* the count of parent events that are gone */
-	struct perf_event
-		*sched_hooks_event; /* see pmc_perf_keep_sched_hooks() */
+	/* pmc_perf_keep_sched_hooks() explains this dummy event. */
+	struct perf_event *sched_hooks_event;
 	struct rcu_head rcu;
 };
 

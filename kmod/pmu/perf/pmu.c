@@ -34,6 +34,7 @@ struct perf_event *pmc_perf_dummy(void)
 		.disabled = 1,
 	};
 
+	might_sleep();
 	return perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 }
 

@@ -348,6 +348,7 @@ static void pmc_parent_release(struct pmc_parent *parent)
 {
 	struct pmc *pmc = parent->pmc;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	/* A stop has already taken the count, and ignores what came later. */
 	if (pmc_is_running(pmc))
 		pmc_perf(pmc)->released_events += pmc_parent_read(parent);
@@ -371,6 +372,7 @@ static int pmc_parent_create(struct pmc *pmc, struct task_struct *task,
 	struct pmc_parent *parent;
 	int err;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	err = pmc_budget_charge(pmc->owner, PMC_PARENT_BYTES);
 	if (err)
 		return err;

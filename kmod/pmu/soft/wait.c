@@ -83,6 +83,7 @@ bool pmc_wait_should_sample(struct pmc_counter *counter,
 
 static void pmc_waits_close(struct pmc *pmc)
 {
+	lockdep_assert_held(&pmc->owner->lock);
 	if (pmc->closing)
 		return;
 	pmc->stopped_ns = ktime_get_mono_fast_ns();

@@ -61,8 +61,8 @@ static void pmc_x86_sample_load(struct pmc_counter *counter)
 	pmc_x86_arm(counter, event);
 	cpu->stopped_values[event->slot] = 0;
 	cpu->counters[event->slot] = counter;
+	/* pmc_x86_service_all() must find the counter once it sees the bit. */
 	barrier();
-	/* pmc_x86_service_all() must find the counter once it sees this bit. */
 	WRITE_ONCE(cpu->sampling, cpu->sampling | BIT(event->slot));
 	pmc_x86_enable(cpu, event);
 }

@@ -45,7 +45,7 @@ struct pmc_x86_pmu {
 	unsigned int nr_fixed;
 	u32 select_msr; /* the first counter's event select */
 	u32 counter_msr; /* the first counter, for writes of its full width */
-	u32 reserved_counter_msr; /* the first counter, as the kernel reserves it */
+	u32 reserved_counter_msr; /* the same, as the kernel reserves it */
 	u32 msr_step;
 	u32 global_control_msr; /* zero without the global registers */
 	u32 global_status_msr;
@@ -54,7 +54,7 @@ struct pmc_x86_pmu {
 	u64 absent_bits[PMC_X86_CORE_TYPES]; /* global_bits that a type lacks */
 	unsigned int width; /* of the narrowest counter */
 	enum pmc_x86_unmask unmask;
-	bool errata_handled; /* each one that the kernel handles for this model */
+	bool errata_handled; /* all that the kernel handles for the model */
 	bool p6; /* see pmc_x86_is_p6() */
 };
 

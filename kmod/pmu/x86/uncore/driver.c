@@ -121,6 +121,7 @@ struct perf_event *pmc_uncore_create_event(const char *name, u64 config,
 	};
 	struct perf_event *event;
 
+	might_sleep();
 	if (!pmu)
 		return NULL;
 	if (pmc_pmu_type_nofault(pmu, &attr.type))

@@ -307,6 +307,7 @@ int pmc_uncore_setup(struct pmc *pmc, struct hwpmc_allocate *request,
  */
 void pmc_uncore_teardown(struct pmc *pmc)
 {
+	lockdep_assert_held(&pmc->owner->lock);
 	kfree(pmc_uncore(pmc));
 	/*
 	 * The poll must not outlive the module. Run it now; it queues itself
