@@ -52,14 +52,28 @@ exit_workqueues:
 	return err;
 }
 
-/* Every owner is closed, but what they had may still be on its way out. */
+/*
+ * An open file pins the module, so every owner has ended and been destroyed by
+ * now. Their memory may still be waiting for a grace period, though, and the
+ * code that frees it belongs to this module.
+ *
+ * The hooks go first, so that no probe runs or queues more work.
+ *
+ * Freeing then takes two rounds. In the first, the RCU callbacks free the
+ * thread counters and the PMCs, and pmc_free_workqueue frees the recordings and
+ * the dropped unwind tables. PMCs, recordings and tables each hold a reference
+ * to their owner, and dropping the last one starts another grace period. The
+ * second round frees those owners. In each round, rcu_barrier() has to come
+ * before the flush, because the work is queued by an RCU callback.
+ *
+ * Only then is it safe to destroy the slab cache and the work queues.
+ */
 static void __exit pmc_exit(void)
 {
 	int round;
 
 	pmc_device_exit();
 	pmc_hooks_exit();
-	/* Freeing PMCs and rings drops owners, which take a second round. */
 	for (round = 0; round < 2; round++) {
 		rcu_barrier();
 		flush_workqueue(pmc_free_workqueue);

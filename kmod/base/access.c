@@ -11,25 +11,47 @@
 #include "base/access.h"
 #include "base/owner.h"
 
+/*
+ * Returns whether the caller has CAP_PERFMON or CAP_SYS_ADMIN in the initial
+ * user namespace.
+ *
+ * Context: process.
+ */
 bool pmc_access_capable(void)
 {
 	return ns_capable_noaudit(&init_user_ns, CAP_PERFMON) ||
 	       ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
 }
 
-/* It takes the privilege both at the open and now. */
+/*
+ * Returns whether the caller is privileged now, and the owner was so when it
+ * opened the device.
+ *
+ * Context: process.
+ */
 bool pmc_access_privileged(const struct pmc_owner *owner)
 {
 	return owner->privileged && pmc_access_capable();
 }
 
+/*
+ * Returns whether the caller may see what the kernel does. That takes
+ * privilege, and a kernel that is not locked down.
+ *
+ * Context: process.
+ */
 bool pmc_access_kernel(const struct pmc_owner *owner)
 {
 	return pmc_access_privileged(owner) &&
 	       !security_locked_down(LOCKDOWN_PERF);
 }
 
-/* For an allocation that would reveal what the kernel does. */
+/*
+ * Marks a new PMC as one that reveals what the kernel does. Returns 0, or
+ * refuses the request if the caller may not see that.
+ *
+ * Context: process, during the PMC's allocation.
+ */
 int pmc_access_need_kernel(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	if (!pmc->privileged)
@@ -40,12 +62,17 @@ int pmc_access_need_kernel(struct pmc *pmc, struct hwpmc_allocate *request)
 	return 0;
 }
 
-/* Whether a lockdown since its allocation forbids what a PMC measures. */
-bool pmc_access_locked_out(const struct pmc *pmc)
+/*
+ * Returns whether a lockdown since the PMC's allocation forbids it to run.
+ *
+ * Context: process.
+ */
+bool pmc_access_locked_down(const struct pmc *pmc)
 {
 	return pmc->shows_kernel && security_locked_down(LOCKDOWN_PERF);
 }
 
+/* Returns whether these credentials have CAP_SYS_PTRACE in a namespace. */
 static bool pmc_access_ptrace_capable(const struct cred *cred,
 				      struct user_namespace *ns)
 {
@@ -60,6 +87,7 @@ static bool pmc_access_ptrace_capable(const struct cred *cred,
 	return false;
 }
 
+/* Returns whether a task has our ids, and no capability that we lack. */
 static bool pmc_access_no_stronger(const struct cred *theirs,
 				   const struct cred *ours)
 {
@@ -73,14 +101,23 @@ static bool pmc_access_no_stronger(const struct cred *theirs,
 	       cap_issubset(theirs->cap_permitted, ours->cap_permitted);
 }
 
-/*
- * The part of the kernel's ptrace check that needs no security module, so that
- * it can be repeated in any context as a target changes.
+/**
+ * pmc_access_could_debug() - check that a PMC's owner could debug a task
+ * @pmc: the PMC, whose credentials stand for the owner
+ * @task: the task
+ * @mm: the task's address space, kept alive by the caller, or NULL
+ *
+ * This is the part of the kernel's ptrace check that needs no security module.
+ * It can therefore be repeated at each sample, since a target's credentials may
+ * change at any time.
+ *
+ * Context: any, the NMI included, under RCU or with interrupts off.
+ * Return: true if the check passes.
  */
 bool pmc_access_could_debug(const struct pmc *pmc, struct task_struct *task,
 			    struct mm_struct *mm)
 {
-	struct user_namespace *guard;
+	struct user_namespace *dump_ns;
 	const struct cred *theirs;
 
 	if (pmc_owner_is(pmc->owner, task))
@@ -89,8 +126,8 @@ bool pmc_access_could_debug(const struct pmc *pmc, struct task_struct *task,
 	if (!pmc_access_no_stronger(theirs, pmc->cred) &&
 	    !pmc_access_ptrace_capable(pmc->cred, theirs->user_ns))
 		return false;
-	guard = pmc_undumpable_in(task, mm);
-	return !guard || pmc_access_ptrace_capable(pmc->cred, guard);
+	dump_ns = pmc_undumpable_in(task, mm);
+	return !dump_ns || pmc_access_ptrace_capable(pmc->cred, dump_ns);
 }
 
 /*
@@ -117,13 +154,14 @@ static int pmc_access_check_proof(int fd, struct mm_struct *mm)
 }
 
 /**
- * pmc_access_attach() - whether the caller may attach a PMC to a task
+ * pmc_access_attach() - check that the caller may attach a PMC to a task
  * @pmc: the PMC
- * @task: the target, whose exec_update_lock is held
- * @proof_fd: hwpmc_target.fd
+ * @task: the target
+ * @proof_fd: the caller's descriptor for the target's /proc/PID/mem, or -1
  *
- * Context: sleeps.
- * Return: 0 or a negative errno.
+ * Context: process, under the owner's lock and the target's exec_update_lock;
+ * may sleep.
+ * Return: 0, -EPERM, -EBADF, or -ESRCH if the task has exited.
  */
 int pmc_access_attach(const struct pmc *pmc, struct task_struct *task,
 		      int proof_fd)
@@ -131,6 +169,7 @@ int pmc_access_attach(const struct pmc *pmc, struct task_struct *task,
 	struct mm_struct *mm;
 	int err;
 
+	might_sleep();
 	if (pmc->privileged)
 		return pmc_access_capable() ? 0 : -EPERM;
 	if (same_thread_group(task, current))

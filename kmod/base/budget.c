@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The bounds on the owners and the kernel memory of each unprivileged user. */
+/*
+ * The limits on each unprivileged user's owners and kernel memory. A user's
+ * owners share one budget, which lasts until the last of them is freed. A
+ * privileged owner's budget is NULL, and the functions here never refuse it.
+ */
 #include <linux/cred.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -8,11 +12,11 @@
 #include "base/budget.h"
 
 struct pmc_budget {
-	struct list_head node;
+	struct list_head node; /* in pmc_budgets; pmc_budgets_lock */
 	kuid_t uid;
-	unsigned int owners; /* pmc_budgets_lock */
-	atomic_t live_owners; /* those of them that have not ended */
-	atomic64_t bytes;
+	unsigned int refs; /* owners not yet freed; pmc_budgets_lock */
+	atomic_t nr_owners; /* owners that have not ended */
+	atomic64_t bytes; /* memory charged */
 };
 
 static LIST_HEAD(pmc_budgets);
@@ -29,6 +33,11 @@ static kuid_t pmc_budget_uid(void)
 	return uid;
 }
 
+/*
+ * Returns a reference to the calling user's budget, or NULL for lack of memory.
+ *
+ * Context: process; may sleep.
+ */
 struct pmc_budget *pmc_budget_get(void)
 {
 	kuid_t uid = pmc_budget_uid();
@@ -44,18 +53,24 @@ struct pmc_budget *pmc_budget_get(void)
 	budget->uid = uid;
 	list_add(&budget->node, &pmc_budgets);
 take:
-	budget->owners++;
+	budget->refs++;
 unlock:
 	mutex_unlock(&pmc_budgets_lock);
 	return budget;
 }
 
+/*
+ * Drops a reference from pmc_budget_get().
+ *
+ * Context: process; may sleep.
+ */
 void pmc_budget_put(struct pmc_budget *budget)
 {
+	might_sleep();
 	if (!budget)
 		return;
 	mutex_lock(&pmc_budgets_lock);
-	if (!--budget->owners) {
+	if (!--budget->refs) {
 		WARN_ON_ONCE(atomic64_read(&budget->bytes));
 		list_del(&budget->node);
 		kfree(budget);
@@ -63,8 +78,13 @@ void pmc_budget_put(struct pmc_budget *budget)
 	mutex_unlock(&pmc_budgets_lock);
 }
 
-/* Every exit and exec on the machine searches the owners that have not ended. */
-int pmc_budget_enter(struct pmc_budget *budget)
+/*
+ * Counts one more owner. Returns 0, or -EUSERS if the user has too many. There
+ * is a limit because every exit and exec on the machine searches the owners.
+ *
+ * Context: any.
+ */
+int pmc_budget_add_owner(struct pmc_budget *budget)
 {
 	int limit = READ_ONCE(pmc_params.user_owners) ?:
 			    max(256U, 4 * num_present_cpus());
@@ -72,18 +92,23 @@ int pmc_budget_enter(struct pmc_budget *budget)
 
 	if (!budget)
 		return 0;
-	live = atomic_read(&budget->live_owners);
+	live = atomic_read(&budget->nr_owners);
 	do {
 		if (live >= limit)
 			return -EUSERS;
-	} while (!atomic_try_cmpxchg(&budget->live_owners, &live, live + 1));
+	} while (!atomic_try_cmpxchg(&budget->nr_owners, &live, live + 1));
 	return 0;
 }
 
-void pmc_budget_leave(struct pmc_budget *budget)
+/*
+ * Undoes pmc_budget_add_owner(), when an owner ends.
+ *
+ * Context: any.
+ */
+void pmc_budget_remove_owner(struct pmc_budget *budget)
 {
 	if (budget)
-		atomic_dec(&budget->live_owners);
+		atomic_dec(&budget->nr_owners);
 }
 
 static u64 pmc_budget_limit(void)
@@ -93,6 +118,11 @@ static u64 pmc_budget_limit(void)
 	return kb ? kb * SZ_1K : SZ_32M + (u64)SZ_4M * num_present_cpus();
 }
 
+/*
+ * Charges memory to the owner's user. Returns 0, or -EDQUOT over the limit.
+ *
+ * Context: any.
+ */
 int pmc_budget_charge(struct pmc_owner *owner, size_t bytes)
 {
 	struct pmc_budget *budget = owner->budget;
@@ -108,15 +138,32 @@ int pmc_budget_charge(struct pmc_owner *owner, size_t bytes)
 	return 0;
 }
 
+/*
+ * Gives back what pmc_budget_charge() or pmc_budget_charge_wait() took.
+ *
+ * Context: any.
+ */
 void pmc_budget_uncharge(struct pmc_owner *owner, size_t bytes)
 {
 	if (owner->budget)
 		atomic64_sub(bytes, &owner->budget->bytes);
 }
 
-/* Memory that was let go comes back only after a grace period. */
+/**
+ * pmc_budget_charge_wait() - charge memory, waiting for pending frees if needed
+ * @owner: the owner
+ * @bytes: the amount
+ *
+ * A recording or an unwind table stays charged until it is freed, a grace
+ * period after its owner gave it up. Without the wait, an owner that destroys
+ * its rings and makes new ones at once could be refused.
+ *
+ * Context: process; may sleep. Not from work on pmc_free_workqueue.
+ * Return: 0 or -EDQUOT.
+ */
 int pmc_budget_charge_wait(struct pmc_owner *owner, size_t bytes)
 {
+	might_sleep();
 	if (!pmc_budget_charge(owner, bytes))
 		return 0;
 	rcu_barrier();

@@ -7,6 +7,11 @@ unsigned int pmc_nr_classes;
 unsigned int pmc_nr_rows;
 const struct pmc_backend_ops *pmc_backend_ops;
 
+/*
+ * Registers a class, and gives it the next free rows.
+ *
+ * Context: process, while the module loads.
+ */
 void pmc_class_add(struct pmc_class *class)
 {
 	if (WARN_ON_ONCE(pmc_nr_classes == HWPMC_CLASSES_MAX ||
@@ -17,6 +22,12 @@ void pmc_class_add(struct pmc_class *class)
 	pmc_classes[pmc_nr_classes++] = class;
 }
 
+/*
+ * Returns the class with this HWPMC_CLASS_* id, or NULL if the machine has
+ * none.
+ *
+ * Context: any, the NMI included.
+ */
 const struct pmc_class *pmc_class_by_id(u32 id)
 {
 	unsigned int i;
@@ -27,6 +38,11 @@ const struct pmc_class *pmc_class_by_id(u32 id)
 	return NULL;
 }
 
+/*
+ * Returns the class that has this row, or NULL if there is no such row.
+ *
+ * Context: any, the NMI included.
+ */
 const struct pmc_class *pmc_class_by_row(u32 row)
 {
 	unsigned int i;

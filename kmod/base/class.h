@@ -1,22 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a class gives the core, which knows no register. */
+/*
+ * The interface between the core and the classes in pmu/. The core knows no
+ * register, and calls into pmu/ only through the operations declared here.
+ */
 #ifndef PMC_BASE_CLASS_H
 #define PMC_BASE_CLASS_H
 
 #include "base/core.h"
 
 /**
- * struct pmc_thread_ops - for PMCs whose threads the kernel follows
- * @sync: make the kernel's counters match the links and the state. Sleeps.
- * @total: the count over all threads. Sleeps.
- * @hold: keep the kernel's counters from coming and going. Sleeps.
- * @let_go: undoes @hold.
- * @refresh: bring the current thread's count up to date. Interrupts off.
- * @sum: between @hold and @let_go, the count as of the last @refresh. With
- *	 @starting, the links' own counts go on from here. Does not sleep.
- * @missing: whether a linked thread lacks its counter. Interrupts off.
- * @drop: a thread is unlinked; whether @sync has to follow. Interrupts off.
- * @leave: the current thread is exiting. Interrupts off.
+ * struct pmc_thread_ops - for PMCs whose threads are counted by perf events
+ * @sync: if @run, create and release events until they match the thread
+ *	counters; otherwise release them all. Returns 0 or a negative errno.
+ *	Sleeps, under the owner's lock.
+ * @total: return the count over all threads. Sleeps, under the owner's lock.
+ * @hold: keep child events from being added and removed. Sleeps, under the
+ *	owner's lock.
+ * @let_go: undo @hold.
+ * @refresh: bring the current thread's event up to date. Interrupts are off.
+ * @sum: return the count as of the last @refresh. With @starting, the thread
+ *	counters' own counts go on from this point. Called between @hold and
+ *	@let_go, with preemption off.
+ * @missing: return whether a followed thread lacks its event. Called under
+ *	pmc_threads_lock.
+ * @drop: a thread has been detached; return whether @sync has to follow. Called
+ *	under pmc_threads_lock.
+ * @leave: the current thread is exiting. Called under pmc_threads_lock.
  */
 struct pmc_thread_ops {
 	int (*sync)(struct pmc *pmc, bool run);
@@ -32,12 +41,12 @@ struct pmc_thread_ops {
 
 /**
  * struct pmc_wait_ops - for samplers of the time that threads spend off the CPU
- * @close: the PMC is being stopped: set pmc->closing if threads that are still
- *	   waiting are to be sampled first.
+ * @close: the PMC is being stopped; set pmc->closing if the threads that are
+ *	still waiting are to be sampled first.
  * @sample: sample those threads, for a list of closing PMCs. Returns 0, or
- *	    -EAGAIN if the rings have no room yet.
+ *	-EAGAIN if the rings have no room yet.
  *
- * Both sleep, under the owner's lock.
+ * Both are called under the owner's lock, and may sleep.
  */
 struct pmc_wait_ops {
 	void (*close)(struct pmc *pmc);
@@ -46,21 +55,25 @@ struct pmc_wait_ops {
 
 /**
  * struct pmc_ops - how a PMC counts
- * @load: start counting. May run under the scheduler's lock.
- * @save: stop, and bring counter->count up to date. Likewise.
- * @read: the count of a loaded counter.
- * @suspend: optional; the machine is about to sleep. After every @save.
- * @resume: optional; it has woken. Before any @load.
- * @open: optional; get a seat ready for @load. Sleeps, under pmc_cpu.lock; it
- *	  must not take the hotplug lock.
- * @close: undoes @open.
- * @user_read: optional; give the RDPMC index, or fail if user mode may not use the
- *	   instruction now. Returns 1 if pmc_rdpmc_page_revoke_all() will be called
- *	   before that changes, else 0. Sleeps.
- * @total: optional; the count of a system PMC, if @read cannot give it. Sleeps.
- * @threads: optional.
+ * @load: start counting.
+ * @save: stop counting, and bring counter->count up to date.
+ * @read: return the count of a loaded counter.
+ * @suspend: optional; the machine is about to sleep, and every counter has been
+ *	saved.
+ * @resume: optional; the machine has woken, and no counter has been loaded yet.
+ * @open: optional; get a CPU counter ready for @load. Returns 0 or a negative
+ *	errno. Sleeps, under pmc_cpu.lock, so it must not take the hotplug lock.
+ * @close: optional; undo @open, in the same context.
+ * @user_read: optional; give the index for RDPMC, or fail if user mode may not
+ *	use that instruction now. Returns 1 if pmc_rdpmc_page_revoke_all() will
+ *	be called before the permission changes, else 0. Sleeps, under the
+ *	owner's lock.
+ * @total: optional; return the count of a system PMC, if @read cannot give it.
+ *	Sleeps, under the owner's lock.
+ * @threads: set if perf events count the PMC's threads, else NULL.
  *
- * The first five run on the counter's CPU with interrupts off.
+ * @load, @save, @read, @suspend and @resume run on the counter's CPU, with
+ *	interrupts off. @load and @save may run in the scheduler hook.
  */
 struct pmc_ops {
 	void (*load)(struct pmc_counter *counter);
@@ -75,7 +88,13 @@ struct pmc_ops {
 	const struct pmc_thread_ops *threads;
 };
 
-/* Where a counter is. CPUs that find it in the same instance share it. */
+/**
+ * struct pmc_counter_location - which hardware counter a CPU finds in a row
+ * @unit: the part of the machine that the counter belongs to
+ * @instance: which of those parts; CPUs with the same instance share the
+ *	counter
+ * @absent: this CPU has no counter in the row
+ */
 struct pmc_counter_location {
 	enum hwpmc_unit unit;
 	u32 instance;
@@ -84,22 +103,30 @@ struct pmc_counter_location {
 
 /**
  * struct pmc_class - one kind of counter on this machine
- * @info: as users see it; first_row is filled in by pmc_class_add()
- * @spares_first_rows: some events can have no others, so take those last
- * @special_rows: those that some CPU lacks, or that take only some events
- * @twinned_rows: those whose event any programmable counter can count as well
- * @registerless: PMCs of one row can be loaded together
+ * @info: the class as users see it; pmc_class_add() fills in first_row
+ * @spares_first_rows: some events fit only the low rows, so prefer the high
+ *	ones
+ * @special_rows: the mask of rows that some CPU lacks, or that take only some
+ *	events
+ * @twinned_rows: the mask of fixed rows whose event any programmable counter
+ *	can count as well
+ * @registerless: a row stands for no register, so its PMCs can be loaded
+ *	together
  * @check: validate the event, and narrow request->counter_mask. May set
- *	   pmc->min_period, default_period and period_shift, and narrow
- *	   pmc->core_types. Acquires nothing.
- * @setup: the PMC has its row: set pmc->ops, and acquire what that needs
- * @teardown: optional; undoes @setup, when nothing is loaded any more
- * @reset_cpu: optional; this CPU's registers have lost their contents
- * @cpu_online: optional; this CPU is about to have counters loaded. Sleeps.
- * @locate: optional; amend @location, which comes as the CPU's own counter
- * @describe_event: optional; answer HWPMC_IOC_SOFT_EVENT. Sleeps.
+ *	pmc->min_period, default_period and period_shift, and narrow
+ *	pmc->core_types. Acquires nothing.
+ * @setup: the PMC has its row; set pmc->ops, and acquire what those need
+ * @teardown: optional; undo @setup. None of the PMC's counters is loaded.
+ * @reset_cpu: optional; this CPU's registers have lost their contents.
+ *	Interrupts are off.
+ * @cpu_online: optional; this CPU is about to have counters loaded. Sleeps,
+ *	under pmc_cpu.lock.
+ * @locate: optional; correct @location, which on entry describes a counter that
+ *	the CPU has to itself
+ * @describe_event: optional; answer HWPMC_IOC_SOFT_EVENT
  *
- * The first three sleep; @reset_cpu runs with interrupts off.
+ * @check, @setup, @teardown and @describe_event are called under the owner's
+ *	lock, and may sleep.
  */
 struct pmc_class {
 	struct hwpmc_class_info info;
@@ -117,18 +144,22 @@ struct pmc_class {
 	int (*describe_event)(struct hwpmc_soft_event *info);
 };
 
-/* A class's own view of pmc->class_data. */
+/* Casts pmc->class_data to a class's own structure, which has to fit. */
 #define pmc_class_data(pmc, type)    \
 	((type *)(pmc)->class_data + \
 	 BUILD_BUG_ON_ZERO(sizeof(type) > sizeof((pmc)->class_data)))
 
-/* Which of its class's counters a PMC has. */
+/*
+ * Returns the PMC's row, counted from the first row of its class.
+ *
+ * Context: any, the NMI included.
+ */
 static inline unsigned int pmc_class_index(const struct pmc *pmc)
 {
 	return pmc->row - pmc->class->info.first_row;
 }
 
-/* The list is fixed once the module has loaded. */
+/* The classes are fixed once the module has loaded, so they need no lock. */
 extern const struct pmc_class *pmc_classes[HWPMC_CLASSES_MAX];
 extern unsigned int pmc_nr_classes;
 extern unsigned int pmc_nr_rows;
@@ -138,10 +169,10 @@ const struct pmc_class *pmc_class_by_id(u32 id);
 const struct pmc_class *pmc_class_by_row(u32 row);
 
 /**
- * struct pmc_backend_ops - what the core asks of the choice of mode
+ * struct pmc_backend_ops - how the core reaches the choice of backend
  * @describe: fill in the backend and the reason for it. Sleeps.
- * @rebind: give a stopped PMC with needs_backend set a backend again. Returns 0,
- *	    -ENOMEM or -ENOSPC. Sleeps, under the owner's lock.
+ * @rebind: give a backend to a stopped PMC that has needs_backend set. Returns
+ *	0, -ENOMEM or -ENOSPC. Sleeps, under the owner's lock.
  */
 struct pmc_backend_ops {
 	void (*describe)(struct hwpmc_info *info);

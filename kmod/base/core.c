@@ -6,6 +6,11 @@ struct workqueue_struct *pmc_workqueue;
 struct workqueue_struct *pmc_free_workqueue;
 DEFINE_PER_CPU(struct hwpmc_stats, pmc_stats);
 
+/*
+ * Creates both work queues. Returns 0 or -ENOMEM.
+ *
+ * Context: process, while the module loads; may sleep.
+ */
 int pmc_workqueues_init(void)
 {
 	pmc_workqueue = alloc_workqueue("hwpmc", WQ_UNBOUND | WQ_HIGHPRI, 0);
@@ -18,6 +23,11 @@ int pmc_workqueues_init(void)
 	return -ENOMEM;
 }
 
+/*
+ * Drains and destroys both work queues.
+ *
+ * Context: process, at an unload or a failed load; may sleep.
+ */
 void pmc_workqueues_exit(void)
 {
 	destroy_workqueue(pmc_free_workqueue);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Hooks: the places from which the kernel calls the module. */
 #ifndef PMC_BASE_HOOK_H
 #define PMC_BASE_HOOK_H
 
@@ -7,15 +8,29 @@
 
 #include "base/core.h"
 
-/* A place in the kernel that calls us, for as long as a PMC needs it to. */
+/**
+ * struct pmc_hook - a callback that is attached while some PMC needs it
+ * @name: the tracepoint or the function; an allocation reports it if it is
+ *	missing
+ * @attach: registers the callback, under pmc_hooks_lock; returns 0 or a
+ *	negative errno
+ * @detach: undoes @attach, under the same lock
+ * @probe: the callback
+ * @priority: among the probes of one tracepoint, the higher runs first
+ * @users: the PMCs that need the hook
+ * @attached: @attach has been called; this outlasts the last user for a moment
+ * @node: in the list of attached hooks
+ * @tracepoint: the tracepoint, once it has been looked up
+ * @kprobe: the kprobe, while it is attached
+ */
 struct pmc_hook {
 	const char *name;
 	int (*attach)(struct pmc_hook *hook);
 	void (*detach)(struct pmc_hook *hook);
 	void *probe;
-	int priority; /* among a tracepoint's probes: higher runs first */
+	int priority;
 
-	/* pmc_hooks_lock */
+	/* pmc_hooks_lock protects these fields. */
 	unsigned int users;
 	bool attached;
 	struct list_head node;

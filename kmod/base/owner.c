@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of an owner, and the work that is done on its behalf. */
+/*
+ * Allocating and freeing owners, the list of them, and the ways to get an
+ * owner's attention. ioctl/lifetime.c describes an owner's life, and has the
+ * parts of it that release PMCs.
+ */
 #include <linux/slab.h>
 #include <linux/time_namespace.h>
 
@@ -7,10 +11,12 @@
 #include "base/budget.h"
 #include "base/owner.h"
 
-/* With the file, the self page, and the tables that point to them. */
+/* An owner's charge also covers its file, its RDPMC page and their tables. */
 #define PMC_OWNER_BYTES (2 * PAGE_SIZE)
 
 LIST_HEAD(pmc_owners);
+
+/* Protects changes to pmc_owners; see also pmc_owners_process_ended(). */
 static DEFINE_RAW_SPINLOCK(pmc_owners_lock);
 
 static bool pmc_owner_is_execing(struct task_struct *task)
@@ -31,24 +37,31 @@ static bool pmc_owner_handles_sigio(struct task_struct *task)
 	       READ_ONCE(sighand->action[SIGIO - 1].sa.sa_handler) != SIG_DFL;
 }
 
-/*
- * Sends the SIGIO that is pending, under the owner's lock. It is ignored by
- * default on FreeBSD, but kills on Linux.
+/**
+ * pmc_owner_signal() - send the owner's SIGIO, if one is pending
+ * @owner: the owner
+ *
+ * FreeBSD ignores SIGIO by default, but on Linux it kills. The signal is
+ * therefore sent only to a process that has changed its disposition.
+ *
+ * An exec ends the process's other threads, which may be the last targets, and
+ * a signal sent then would outlast its handler. So the signal is put off during
+ * an exec, and not dropped, since the exec may yet fail. An exec can still
+ * begin between that test and the sending. Both are in one RCU section, so that
+ * pmc_owner_end() can wait for the signal and then discard it.
+ *
+ * Context: process, under the owner's lock; does not sleep.
  */
 void pmc_owner_signal(struct pmc_owner *owner)
 {
 	struct task_struct *task;
 
+	lockdep_assert_held(&owner->lock);
 	if (!test_and_clear_bit(PMC_OWNER_SIGIO, &owner->pending) ||
 	    owner->ended)
 		return;
-	/* One section, which pmc_owner_end() can wait for. */
 	rcu_read_lock();
 	task = pid_task(owner->tgid, PIDTYPE_TGID);
-	/*
-	 * An exec ends the other threads, which may be the targets, and the
-	 * signal would outlast its handler. Wait, since the exec may yet fail.
-	 */
 	if (task && pmc_owner_is_execing(task)) {
 		set_bit(PMC_OWNER_SIGIO, &owner->pending);
 		mod_delayed_work(pmc_workqueue, &owner->work, 1);
@@ -60,8 +73,13 @@ void pmc_owner_signal(struct pmc_owner *owner)
 	rcu_read_unlock();
 }
 
-/* The kernel does not announce a lockdown, so the owner's work keeps asking. */
-void pmc_owner_watch_lockdown(struct pmc *pmc)
+/*
+ * Has the owner's work run within a second, if a lockdown would have to stop
+ * this PMC. The kernel has no notifier for a lockdown, so the work polls.
+ *
+ * Context: process, under the owner's lock; does not sleep.
+ */
+void pmc_owner_poll_lockdown(struct pmc *pmc)
 {
 	lockdep_assert_held(&pmc->owner->lock);
 	if (pmc->shows_kernel)
@@ -69,11 +87,14 @@ void pmc_owner_watch_lockdown(struct pmc *pmc)
 }
 
 /**
- * pmc_owner_kick() - have the owner's work look at what is pending
+ * pmc_owner_kick() - have the owner's work run at once
  * @owner: the owner
  *
- * Context: any but the NMI and the context switch. The caller holds the file, or
- * a lock that the owner's end has to take, so the work is not queued too late.
+ * The work must not be queued after pmc_owner_destroy() has cancelled it. The
+ * caller therefore holds either the file, or a lock that ending the owner has
+ * to take.
+ *
+ * Context: any but the NMI and the scheduler hook.
  */
 void pmc_owner_kick(struct pmc_owner *owner)
 {
@@ -81,11 +102,17 @@ void pmc_owner_kick(struct pmc_owner *owner)
 }
 
 /**
- * pmc_owners_process_ended() - the current process has exited or exec'd
+ * pmc_owners_process_ended() - end the owners of the current process
  *
- * Closing the descriptor usually does this first, but need not happen.
+ * The process has exited or made an exec. Closing the descriptor usually ends
+ * an owner first, but the descriptor may stay open.
  *
- * Context: interrupts off.
+ * An RCU reader can still find an owner that has just been unregistered, and
+ * must not queue its work. pmc_owner_unregister() sets PMC_OWNER_END under
+ * pmc_owners_lock. So either the bit is found set here, or the work is queued
+ * before that function returns, and pmc_owner_destroy() then cancels it.
+ *
+ * Context: the exec or exit probe, with interrupts off.
  */
 void pmc_owners_process_ended(void)
 {
@@ -115,16 +142,22 @@ static void pmc_owner_free(struct work_struct *work)
 	kfree(owner);
 }
 
-static void pmc_owner_unused(struct kref *ref)
+static void pmc_owner_queue_free(struct kref *ref)
 {
 	struct pmc_owner *owner = container_of(ref, struct pmc_owner, ref);
 
 	queue_rcu_work(pmc_free_workqueue, &owner->free_work);
 }
 
+/*
+ * Drops a reference. After the last one, the owner is freed in a worker once a
+ * grace period has passed.
+ *
+ * Context: any but the NMI; RCU callbacks included.
+ */
 void pmc_owner_put(struct pmc_owner *owner)
 {
-	kref_put(&owner->ref, pmc_owner_unused);
+	kref_put(&owner->ref, pmc_owner_queue_free);
 }
 
 static s64 pmc_owner_clock_offset_ns(void)
@@ -135,6 +168,15 @@ static s64 pmc_owner_clock_offset_ns(void)
 	return timespec64_to_ns(&offset);
 }
 
+/**
+ * pmc_owner_create() - make an owner for the current process, and list it
+ * @work: the function of pmc_owner.work
+ * @deadline_work: the function of pmc_owner.deadline_work
+ *
+ * Context: process; may sleep.
+ * Return: the owner, with the file's reference, or ERR_PTR() of -ENOMEM,
+ * -EUSERS or -EDQUOT.
+ */
 struct pmc_owner *pmc_owner_create(work_func_t work, work_func_t deadline_work)
 {
 	struct pmc_owner *owner = kzalloc(sizeof(*owner), GFP_KERNEL_ACCOUNT);
@@ -151,12 +193,12 @@ struct pmc_owner *pmc_owner_create(work_func_t work, work_func_t deadline_work)
 		if (!owner->budget)
 			goto free_cpus;
 	}
-	err = pmc_budget_enter(owner->budget);
+	err = pmc_budget_add_owner(owner->budget);
 	if (err)
 		goto put_budget;
 	err = pmc_budget_charge(owner, PMC_OWNER_BYTES);
 	if (err)
-		goto leave_budget;
+		goto remove_from_budget;
 
 	kref_init(&owner->ref);
 	owner->tgid = get_pid(task_tgid(current));
@@ -177,8 +219,8 @@ struct pmc_owner *pmc_owner_create(work_func_t work, work_func_t deadline_work)
 	raw_spin_unlock_irq(&pmc_owners_lock);
 	return owner;
 
-leave_budget:
-	pmc_budget_leave(owner->budget);
+remove_from_budget:
+	pmc_budget_remove_owner(owner->budget);
 put_budget:
 	pmc_budget_put(owner->budget);
 free_cpus:
@@ -188,7 +230,12 @@ free_owner:
 	return ERR_PTR(err);
 }
 
-/* Marks the owner as ended, and hides it from the probes. */
+/*
+ * Marks the owner as ended and takes it off the list. A probe that has already
+ * found it may go on using it until a grace period has passed.
+ *
+ * Context: process, under the owner's lock; does not sleep.
+ */
 void pmc_owner_unregister(struct pmc_owner *owner)
 {
 	lockdep_assert_held(&owner->lock);
@@ -197,12 +244,17 @@ void pmc_owner_unregister(struct pmc_owner *owner)
 	set_bit(PMC_OWNER_END, &owner->pending);
 	list_del_rcu(&owner->node);
 	raw_spin_unlock_irq(&pmc_owners_lock);
-	pmc_budget_leave(owner->budget);
+	pmc_budget_remove_owner(owner->budget);
 }
 
-/* Undoes pmc_owner_create(), once the owner has ended. */
+/*
+ * Cancels the work of an owner that has ended, and drops the file's reference.
+ *
+ * Context: process, without the owner's lock; sleeps.
+ */
 void pmc_owner_destroy(struct pmc_owner *owner)
 {
+	might_sleep();
 	cancel_delayed_work_sync(&owner->work);
 	cancel_delayed_work_sync(&owner->deadline_work);
 	pmc_budget_uncharge(owner, PMC_OWNER_BYTES);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* An owner's references and work, and how it knows tasks. */
 #ifndef PMC_BASE_OWNER_H
 #define PMC_BASE_OWNER_H
 
@@ -7,7 +8,7 @@
 
 #include "base/core.h"
 
-/* The owners that have not ended. RCU. */
+/* The owners that have not ended. Readers use RCU or have interrupts off. */
 extern struct list_head pmc_owners;
 
 struct pmc_owner *pmc_owner_create(work_func_t work, work_func_t deadline_work);
@@ -16,10 +17,15 @@ void pmc_owner_destroy(struct pmc_owner *owner);
 void pmc_owner_put(struct pmc_owner *owner);
 void pmc_owner_signal(struct pmc_owner *owner);
 void pmc_owner_kick(struct pmc_owner *owner);
-void pmc_owner_watch_lockdown(struct pmc *pmc);
+void pmc_owner_poll_lockdown(struct pmc *pmc);
 void pmc_owners_process_ended(void);
 
-/* Whether the task belongs to the owner, which an exec ends. */
+/*
+ * Returns whether the task is a thread of the owner's process. After an exec,
+ * the process is not the owner any more.
+ *
+ * Context: any, the NMI included.
+ */
 static inline bool pmc_owner_is(const struct pmc_owner *owner,
 				struct task_struct *task)
 {
@@ -27,7 +33,11 @@ static inline bool pmc_owner_is(const struct pmc_owner *owner,
 	       task->self_exec_id == owner->exec_id;
 }
 
-/* A task's ids as the owner knows them; 0 outside its namespace. Any context. */
+/*
+ * Returns a task's process id in the owner's namespace, or 0 if it has none.
+ *
+ * Context: any, the NMI included.
+ */
 static inline pid_t pmc_owner_pid(const struct pmc_owner *owner,
 				  struct task_struct *task)
 {
@@ -35,6 +45,11 @@ static inline pid_t pmc_owner_pid(const struct pmc_owner *owner,
 				      task->tgid;
 }
 
+/*
+ * Returns a task's thread id in the owner's namespace, or 0 if it has none.
+ *
+ * Context: any, the NMI included.
+ */
 static inline pid_t pmc_owner_tid(const struct pmc_owner *owner,
 				  struct task_struct *task)
 {

@@ -45,6 +45,7 @@ static const struct kernel_param_ops pmc_mode_ops = {
 module_param_cb(mode, &pmc_mode_ops, NULL, 0644);
 MODULE_PARM_DESC(mode, "Who programs the PMU: auto, direct or shared");
 
+/* A numeric parameter, with its inclusive bounds. */
 struct pmc_range {
 	unsigned int *value;
 	unsigned int least;

@@ -2,6 +2,12 @@
 /* The errno that goes with each reason to refuse an allocation. */
 #include "base/core.h"
 
+/*
+ * Notes in the request why an allocation fails, and returns the negative errno
+ * that goes with that reason.
+ *
+ * Context: any.
+ */
 int pmc_refuse(struct hwpmc_allocate *request, enum hwpmc_refusal refusal)
 {
 	request->refusal = refusal;

@@ -1,18 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Starting, stopping and reading PMCs. */
 #ifndef PMC_CONTROL_GROUP_H
 #define PMC_CONTROL_GROUP_H
 
 #include "base/core.h"
 
-/*
- * The PMCs of one request. A group lasts no longer than one hold of their owner's
- * lock, which everything here needs. All of it sleeps.
+/**
+ * struct pmc_group - the PMCs that one request starts, stops or reads together
+ * @pmcs: the members, listed by group_node
+ * @failed: after a failed start, the member that could not start
+ * @time_ns: after the request, when the members started, stopped or were read
+ * @limit_ns: for a start, how long they are to run; zero means until stopped
+ *
+ * A group lives on the stack, within one hold of its owner's lock.
  */
 struct pmc_group {
-	struct list_head pmcs; /* by group_node */
-	struct pmc *failed; /* the one that could not start */
-	u64 time_ns; /* when they started, stopped or were read */
-	u64 limit_ns; /* how long they are to run; zero: until they are stopped */
+	struct list_head pmcs;
+	struct pmc *failed;
+	u64 time_ns;
+	u64 limit_ns;
 };
 
 #define PMC_GROUP_INIT(name)                \
@@ -26,14 +32,10 @@ int pmc_group_start(struct pmc_group *group);
 int pmc_group_stop(struct pmc_group *group);
 void pmc_group_read(struct pmc_group *group);
 
-/* The function of pmc_owner.deadline_work, which takes the lock itself. */
-void pmc_deadlines_review(struct work_struct *work);
+void pmc_deadline_work(struct work_struct *work);
 
-/* Stops one PMC at once. An off-CPU sampler's last waits go unsampled. */
 void pmc_stop(struct pmc *pmc);
-/* Starts it again after that, as part of the same run. */
 int pmc_resume(struct pmc *pmc);
-/* The count that a read gives now. */
 u64 pmc_count(struct pmc *pmc);
 
 #endif /* PMC_CONTROL_GROUP_H */

@@ -14,7 +14,9 @@
 #include "count/thread_counter.h"
 #include "sample/sideband.h"
 
-/* Chooses the threads that a detach applies to. Under RCU. */
+/*
+ * Returns whether a detach from the target applies to a task. Runs under RCU.
+ */
 typedef bool (*pmc_selector)(struct task_struct *task,
 			     struct task_struct *target);
 
@@ -35,10 +37,10 @@ static bool pmc_select_process(struct task_struct *task,
 	return same_thread_group(task, target);
 }
 
-static bool pmc_select_family(struct task_struct *task,
-			      struct task_struct *target)
+static bool pmc_select_descendants(struct task_struct *task,
+				   struct task_struct *target)
 {
-	/* The parent of a reaped task is no longer kept alive for it. */
+	/* A reaped task's real_parent may already have been freed. */
 	while (!same_thread_group(task, target)) {
 		if (!task->pid || !pid_alive(task))
 			return false;
@@ -48,8 +50,13 @@ static bool pmc_select_family(struct task_struct *task,
 }
 
 /*
- * Looks at each link once, by turning the list, and kills those selected. The
- * list may be long and the choice slow, so the lock is held for one at a time.
+ * Makes one pass over a PMC's thread counters, unhashes the selected ones, and
+ * adds them to a list. Returns their number, and sets *sync if the perf events
+ * have to be synced.
+ *
+ * There may be many threads and the selector may be slow, so no spinlock is
+ * held from one counter to the next. The pass rotates the PMC's list instead of
+ * keeping a place in it.
  */
 static unsigned int pmc_unhash_selected(struct pmc *pmc, pmc_selector selects,
 					struct task_struct *target,
@@ -81,7 +88,7 @@ static unsigned int pmc_unhash_selected(struct pmc *pmc, pmc_selector selects,
 	return count;
 }
 
-/* Returns whether it detached any thread. */
+/* Detaches the selected threads, and returns whether there were any. */
 static bool pmc_detach_selected(struct pmc *pmc, pmc_selector selects,
 				struct task_struct *target)
 {
@@ -89,7 +96,10 @@ static bool pmc_detach_selected(struct pmc *pmc, pmc_selector selects,
 	bool sync = false;
 	LIST_HEAD(unhashed);
 
-	/* Those not yet killed may have passed their link on meanwhile. */
+	/*
+	 * A thread can fork before a pass reaches it, and its child then has a
+	 * counter too. Repeat until a pass finds nothing.
+	 */
 	while (pmc_unhash_selected(pmc, selects, target, &unhashed, &sync))
 		;
 	if (list_empty(&unhashed))
@@ -116,7 +126,10 @@ static bool pmc_needs_thread_counter(const struct pmc *pmc,
 	       !pmc_thread_counter_find(pmc, thread);
 }
 
-/* Links the threads that one look at the process finds; returns how many. */
+/*
+ * Makes one pass over a process, and follows the threads that are not followed
+ * yet. Returns how many it found, or a negative errno.
+ */
 static int pmc_attach_threads(struct pmc *pmc, struct task_struct *process)
 {
 	unsigned int room = get_nr_threads(process) + 1, count = 0, i;
@@ -141,7 +154,7 @@ static int pmc_attach_threads(struct pmc *pmc, struct task_struct *process)
 	return err ?: count;
 }
 
-/* Whether any PMC, or with pmc that one, follows a thread of the process. */
+/* Returns whether the PMC, or with NULL any PMC, follows a process's thread. */
 static bool pmc_follows_process(const struct pmc *pmc,
 				struct task_struct *process)
 {
@@ -158,7 +171,11 @@ static bool pmc_follows_process(const struct pmc *pmc,
 	return found;
 }
 
-/* A linked thread passes the link on, so the unlinked ones run out. */
+/*
+ * Follows every thread of a process, which may be creating more. The threads
+ * that a followed thread creates inherit its counter, so the passes come to an
+ * end.
+ */
 static int pmc_attach_process(struct pmc *pmc, struct task_struct *process)
 {
 	int found;
@@ -178,7 +195,10 @@ static int pmc_attach_process(struct pmc *pmc, struct task_struct *process)
 	return pmc_follows_process(pmc, process) ? 0 : -ESRCH;
 }
 
-/* The caller holds the task's exec_update_lock, so its exec is yet to come. */
+/*
+ * Marks a command's thread as not having made its exec. The caller holds the
+ * task's exec_update_lock, so the exec cannot slip in before the mark.
+ */
 static void pmc_await_exec(struct pmc *pmc, struct task_struct *task)
 {
 	struct pmc_thread_counter *tc;
@@ -190,6 +210,16 @@ static void pmc_await_exec(struct pmc *pmc, struct task_struct *task)
 	rcu_read_unlock();
 }
 
+/**
+ * pmc_attach_task() - attach a stopped process PMC to a thread or a process
+ * @pmc: the PMC
+ * @task: the thread, or any thread of the process
+ * @kind: what the target is; not a cgroup
+ * @proof_fd: see pmc_access_attach()
+ *
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0 or a negative errno.
+ */
 int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 		    enum hwpmc_target_kind kind, int proof_fd)
 {
@@ -197,9 +227,10 @@ int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 	bool is_owner = same_thread_group(task, current);
 	int err;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	if (pmc->rdpmc_raw && !is_owner)
 		return -EPERM;
-	/* The target cannot change its credentials by exec meanwhile. */
+	/* This lock keeps an exec from changing the target's credentials. */
 	err = down_read_killable(&task->signal->exec_update_lock);
 	if (err)
 		return err;
@@ -215,7 +246,10 @@ int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 
 	pmc->attached_owner |= is_owner;
 	pmc->attached_other |= !is_owner;
-	/* The target may have left already, while that was not yet reported. */
+	/*
+	 * If the target exited before attached was set, nobody has reported
+	 * that yet.
+	 */
 	raw_spin_lock_irq(&pmc_threads_lock);
 	pmc->attached = true;
 	pmc_threads_report_if_none(pmc);
@@ -223,20 +257,38 @@ int pmc_attach_task(struct pmc *pmc, struct task_struct *task,
 	return 0;
 }
 
+/*
+ * Attaches a stopped PMC to the calling process. Returns 0 or a negative errno.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_attach_owner(struct pmc *pmc)
 {
 	return pmc_attach_task(pmc, current, HWPMC_TARGET_PROCESS, -1);
 }
 
+/**
+ * pmc_detach_task() - detach a PMC from a thread or a process
+ * @pmc: the PMC, which may be running
+ * @task: the thread, or any thread of the process
+ * @kind: what the target is; not a cgroup
+ *
+ * With HWPMC_F_DESCENDANTS, a process's descendants are detached with it.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0. If nothing was detached, -EINVAL if some PMC follows the process,
+ * else -ESRCH.
+ */
 int pmc_detach_task(struct pmc *pmc, struct task_struct *task,
 		    enum hwpmc_target_kind kind)
 {
 	pmc_selector selects = pmc_select_process;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	if (kind == HWPMC_TARGET_THREAD)
 		selects = pmc_select_thread;
 	else if (pmc->flags & HWPMC_F_DESCENDANTS)
-		selects = pmc_select_family;
+		selects = pmc_select_descendants;
 
 	if (pmc_follows_process(pmc, task) &&
 	    pmc_detach_selected(pmc, selects, task))
@@ -244,20 +296,38 @@ int pmc_detach_task(struct pmc *pmc, struct task_struct *task,
 	return pmc_follows_process(NULL, task) ? -EINVAL : -ESRCH;
 }
 
+/*
+ * Detaches a PMC from the calling thread, if it follows that thread.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 void pmc_detach_current(struct pmc *pmc)
 {
+	lockdep_assert_held(&pmc->owner->lock);
 	pmc_detach_selected(pmc, pmc_select_thread, current);
 }
 
 #ifdef CONFIG_CGROUPS
+/**
+ * pmc_attach_cgroup() - make a stopped PMC count only while a cgroup's tasks
+ * run
+ * @pmc: the PMC
+ * @fd: a descriptor for the cgroup's directory
+ *
+ * A system PMC keeps its one CPU. A process PMC gets a counter on every CPU.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0 or a negative errno.
+ */
 int pmc_attach_cgroup(struct pmc *pmc, int fd)
 {
 	struct cgroup *cgroup;
 	int err;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	if (!pmc->privileged || !pmc_access_capable())
 		return -EPERM;
-	/* Such a counter sees other CPUs' tasks too. */
+	/* A counter that CPUs share sees the tasks of the other CPUs too. */
 	if (pmc->unit != HWPMC_UNIT_CORE)
 		return -EINVAL;
 	if (pmc->cgroup)
@@ -287,9 +357,15 @@ int pmc_attach_cgroup(struct pmc *pmc, int fd)
 	return 0;
 }
 
-/* A process PMC keeps its seats, which hold the count. */
+/*
+ * Stops a PMC and detaches it from its cgroup. A process PMC keeps its CPU
+ * counters, which hold its count. Returns 0, or -ESRCH if it has no cgroup.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_detach_cgroup(struct pmc *pmc)
 {
+	lockdep_assert_held(&pmc->owner->lock);
 	if (!pmc->cgroup)
 		return -ESRCH;
 	pmc_stop(pmc);
@@ -303,18 +379,34 @@ int pmc_detach_cgroup(struct pmc *pmc)
 	return 0;
 }
 #else
+/*
+ * Fails, since the kernel has no cgroups.
+ *
+ * Context: any.
+ */
 int pmc_attach_cgroup(struct pmc *pmc, int fd)
 {
 	return -EOPNOTSUPP;
 }
 
+/*
+ * Fails, since no cgroup can have been attached.
+ *
+ * Context: any.
+ */
 int pmc_detach_cgroup(struct pmc *pmc)
 {
 	return -ESRCH;
 }
 #endif
 
-/* For the release, which sends no signal. */
+/*
+ * Detaches a PMC that is being released from all its targets. Clearing attached
+ * first keeps that from raising a SIGIO, and setting releasing keeps forks from
+ * adding thread counters.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 void pmc_detach_all(struct pmc *pmc)
 {
 	pmc_detach_cgroup(pmc);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Attaching PMCs to their targets. All of this sleeps, under the owner's lock. */
+/* Attaching PMCs to their targets, and detaching them. */
 #ifndef PMC_CONTROL_TARGET_H
 #define PMC_CONTROL_TARGET_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The probes on forks, execs and exits. */
 #ifndef PMC_CONTROL_TASK_H
 #define PMC_CONTROL_TASK_H
 

@@ -2,6 +2,10 @@
 /*
  * Machines with several types of core. A PMC has an encoding for each type that
  * it covers, and the same row on all of them.
+ *
+ * The threads of a process PMC can run on a core that it does not cover. Such a
+ * PMC gets a wrapper around its class's operations, which does not call the
+ * class on that core, and reports that the count is incomplete.
  */
 #include <linux/slab.h>
 
@@ -10,7 +14,12 @@
 
 DEFINE_PER_CPU(u8, pmc_core_type_bit);
 
-/* An online CPU of that type, or -1. */
+/*
+ * Returns a CPU of that type, or -1 if none is online. Unless the caller holds
+ * off hotplug, the CPU may go offline at any time.
+ *
+ * Context: any.
+ */
 int pmc_core_type_cpu(unsigned int type)
 {
 	unsigned int cpu;
@@ -39,9 +48,15 @@ static bool pmc_encodings_well_formed(const struct hwpmc_allocate *request)
 	return true;
 }
 
-/*
- * Settles the PMC's types and their encodings, and narrows request->counter_mask
- * to suit them all. A class without types sees one, numbered zero.
+/**
+ * pmc_core_types_choose() - set a new PMC's core types and their encodings
+ * @pmc: the PMC
+ * @request: the request, whose counter_mask is narrowed to suit all those types
+ *
+ * A class without core types is given one, numbered zero.
+ *
+ * Context: process, during the PMC's allocation; does not sleep.
+ * Return: 0, -EINVAL, or -ENODEV if the PMC would cover no core.
  */
 int pmc_core_types_choose(struct pmc *pmc, struct hwpmc_allocate *request)
 {
@@ -71,7 +86,7 @@ int pmc_core_types_choose(struct pmc *pmc, struct hwpmc_allocate *request)
 	return 0;
 }
 
-/* The class's operations, or NULL on a CPU that the PMC does not cover. */
+/* Returns the class's operations, or NULL if the PMC does not cover the CPU. */
 static const struct pmc_ops *pmc_ops_on(const struct pmc *pmc, unsigned int cpu)
 {
 	return pmc->core_types & per_cpu(pmc_core_type_bit, cpu) ?
@@ -84,7 +99,7 @@ static const struct pmc_ops *pmc_ops_here(const struct pmc_counter *counter)
 	return pmc_ops_on(counter->pmc, smp_processor_id());
 }
 
-static void pmc_confined_load(struct pmc_counter *counter)
+static void pmc_wrapper_load(struct pmc_counter *counter)
 {
 	const struct pmc_ops *ops = pmc_ops_here(counter);
 
@@ -94,7 +109,7 @@ static void pmc_confined_load(struct pmc_counter *counter)
 		pmc_set_status(counter->pmc, HWPMC_STATUS_UNCOVERED);
 }
 
-static void pmc_confined_save(struct pmc_counter *counter)
+static void pmc_wrapper_save(struct pmc_counter *counter)
 {
 	const struct pmc_ops *ops = pmc_ops_here(counter);
 
@@ -102,14 +117,14 @@ static void pmc_confined_save(struct pmc_counter *counter)
 		ops->save(counter);
 }
 
-static u64 pmc_confined_read(struct pmc_counter *counter)
+static u64 pmc_wrapper_read(struct pmc_counter *counter)
 {
 	const struct pmc_ops *ops = pmc_ops_here(counter);
 
 	return ops ? ops->read(counter) : local64_read(&counter->count);
 }
 
-static void pmc_confined_suspend(struct pmc_counter *counter)
+static void pmc_wrapper_suspend(struct pmc_counter *counter)
 {
 	const struct pmc_ops *ops = pmc_ops_here(counter);
 
@@ -117,7 +132,7 @@ static void pmc_confined_suspend(struct pmc_counter *counter)
 		ops->suspend(counter);
 }
 
-static void pmc_confined_resume(struct pmc_counter *counter)
+static void pmc_wrapper_resume(struct pmc_counter *counter)
 {
 	const struct pmc_ops *ops = pmc_ops_here(counter);
 
@@ -125,14 +140,14 @@ static void pmc_confined_resume(struct pmc_counter *counter)
 		ops->resume(counter);
 }
 
-static int pmc_confined_open(struct pmc_cpu_counter *cc)
+static int pmc_wrapper_open(struct pmc_cpu_counter *cc)
 {
 	const struct pmc_ops *ops = pmc_ops_on(cc->counter.pmc, cc->cpu);
 
 	return ops && ops->open ? ops->open(cc) : 0;
 }
 
-static void pmc_confined_close(struct pmc_cpu_counter *cc)
+static void pmc_wrapper_close(struct pmc_cpu_counter *cc)
 {
 	const struct pmc_ops *ops = pmc_ops_on(cc->counter.pmc, cc->cpu);
 
@@ -140,19 +155,21 @@ static void pmc_confined_close(struct pmc_cpu_counter *cc)
 		ops->close(cc);
 }
 
-static const struct pmc_ops pmc_confined_ops = {
-	.load = pmc_confined_load,
-	.save = pmc_confined_save,
-	.read = pmc_confined_read,
-	.suspend = pmc_confined_suspend,
-	.resume = pmc_confined_resume,
-	.open = pmc_confined_open,
-	.close = pmc_confined_close,
+static const struct pmc_ops pmc_wrapper_ops = {
+	.load = pmc_wrapper_load,
+	.save = pmc_wrapper_save,
+	.read = pmc_wrapper_read,
+	.suspend = pmc_wrapper_suspend,
+	.resume = pmc_wrapper_resume,
+	.open = pmc_wrapper_open,
+	.close = pmc_wrapper_close,
 };
 
 /*
- * After the class's setup: if the PMC's targets can reach a core that it does
- * not cover, keeps the class away from there, and notices when they do.
+ * Wraps the operations that the class's setup has chosen, if the PMC's targets
+ * can reach a core that it does not cover. Returns 0 or -ENOMEM.
+ *
+ * Context: process, under the owner's lock; may sleep.
  */
 int pmc_core_types_confine(struct pmc *pmc)
 {
@@ -161,7 +178,7 @@ int pmc_core_types_confine(struct pmc *pmc)
 	if (pmc_is_system(pmc) ||
 	    !(pmc->class->info.core_types & ~pmc->core_types))
 		return 0;
-	ops = kmemdup(&pmc_confined_ops, sizeof(*ops), GFP_KERNEL_ACCOUNT);
+	ops = kmemdup(&pmc_wrapper_ops, sizeof(*ops), GFP_KERNEL_ACCOUNT);
 	if (!ops)
 		return -ENOMEM;
 	ops->threads = pmc->ops->threads;
@@ -171,7 +188,11 @@ int pmc_core_types_confine(struct pmc *pmc)
 	return 0;
 }
 
-/* When nothing can reach the PMC any more. */
+/*
+ * Frees the wrapper, if the PMC has one. Nothing may be able to reach the PMC.
+ *
+ * Context: process or an RCU callback; does not sleep.
+ */
 void pmc_core_types_free(struct pmc *pmc)
 {
 	if (pmc->covered_ops)

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The core type of each CPU, on machines that have several. */
 #ifndef PMC_COUNT_CORE_TYPE_H
 #define PMC_COUNT_CORE_TYPE_H
 
@@ -8,15 +9,24 @@
 	for (u32 rest = (mask); rest && ((type) = __ffs(rest), 1); \
 	     rest &= rest - 1)
 
-/* BIT(type), or zero where no class has told the CPU's type. */
+/* Holds BIT(type), or zero if no class has set the CPU's type. */
 DECLARE_PER_CPU(u8, pmc_core_type_bit);
 
-/* For the reset_cpu of a class that has core types. */
+/*
+ * Notes this CPU's core type.
+ *
+ * Context: a class's reset_cpu, with interrupts off.
+ */
 static inline void pmc_core_type_set(unsigned int type)
 {
 	__this_cpu_write(pmc_core_type_bit, BIT(type));
 }
 
+/*
+ * Returns a CPU's core type, which is 0 if no class has set one.
+ *
+ * Context: any, the NMI included.
+ */
 static inline unsigned int pmc_core_type_of(unsigned int cpu)
 {
 	u8 bit = per_cpu(pmc_core_type_bit, cpu);
@@ -24,6 +34,11 @@ static inline unsigned int pmc_core_type_of(unsigned int cpu)
 	return bit ? __ffs(bit) : 0;
 }
 
+/*
+ * Returns this CPU's core type.
+ *
+ * Context: any, the NMI included, with preemption off.
+ */
 static inline unsigned int pmc_core_type(void)
 {
 	return pmc_core_type_of(smp_processor_id());

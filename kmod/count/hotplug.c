@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeping the counts while CPUs go and come, and while the machine sleeps. */
+/* Keeping the counts while CPUs go offline and online, and over a suspend. */
 #include <linux/cpuhotplug.h>
 
 #include "count/counter.h"
@@ -17,7 +17,7 @@ static void pmc_cpu_reset_classes(void)
 			pmc_classes[i]->reset_cpu();
 }
 
-/* The two hotplug callbacks run on the CPU itself. */
+/* Opens and loads a CPU's counters. The hotplug thread of that CPU calls it. */
 static int pmc_cpu_online(unsigned int number)
 {
 	struct pmc_cpu *cpu = per_cpu_ptr(&pmc_cpus, number);
@@ -25,7 +25,7 @@ static int pmc_cpu_online(unsigned int number)
 	unsigned int i;
 
 	mutex_lock(&cpu->lock);
-	/* First, because the classes learn here what kind of CPU this is. */
+	/* This comes first, because the classes learn the core type here. */
 	local_irq_disable();
 	pmc_cpu_reset_classes();
 	local_irq_enable();
@@ -43,6 +43,9 @@ static int pmc_cpu_online(unsigned int number)
 	return 0;
 }
 
+/*
+ * Saves and closes a CPU's counters. The hotplug thread of that CPU calls it.
+ */
 static int pmc_cpu_offline(unsigned int number)
 {
 	struct pmc_cpu *cpu = per_cpu_ptr(&pmc_cpus, number);
@@ -72,7 +75,7 @@ static void pmc_counter_notify_sleep(struct pmc_counter *counter, bool waking)
 		ops->suspend(counter);
 }
 
-/* Tells the classes, for each counter that could be in this CPU's registers. */
+/* Calls suspend or resume for each counter that this CPU could have loaded. */
 static void pmc_cpu_notify_sleep(struct pmc_cpu *cpu, bool waking)
 {
 	struct pmc_thread_counter *tc;
@@ -81,12 +84,12 @@ static void pmc_cpu_notify_sleep(struct pmc_cpu *cpu, bool waking)
 	list_for_each_entry(cc, &cpu->cpu_counters, node)
 		if (cc->open)
 			pmc_counter_notify_sleep(&cc->counter, waking);
-	pmc_for_each_thread_counter(tc,
-				    current) if (tc->counter.task == current)
-		pmc_counter_notify_sleep(&tc->counter, waking);
+	pmc_for_each_thread_counter(tc, current)
+		if (tc->counter.task == current)
+			pmc_counter_notify_sleep(&tc->counter, waking);
 }
 
-/* By now the other CPUs are offline, and interrupts are off. */
+/* This syscore callback runs with the other CPUs offline and interrupts off. */
 static int pmc_cpu_suspend(PMC_SYSCORE_ARGS)
 {
 	struct pmc_cpu *cpu = this_cpu_ptr(&pmc_cpus);
@@ -109,6 +112,13 @@ static void pmc_cpu_resume(PMC_SYSCORE_ARGS)
 
 PMC_DEFINE_SYSCORE(pmc_syscore, pmc_cpu_suspend, pmc_cpu_resume);
 
+/*
+ * Initializes each CPU's state, and registers for hotplug and suspend. The
+ * classes must have been added, since this calls them for each online CPU.
+ * Returns 0 or a negative errno.
+ *
+ * Context: process, while the module loads; may sleep.
+ */
 int pmc_cpus_init(void)
 {
 	unsigned int number;
@@ -128,6 +138,11 @@ int pmc_cpus_init(void)
 	return 0;
 }
 
+/*
+ * Undoes pmc_cpus_init(). No counter is left, so the CPUs are not called.
+ *
+ * Context: process, at an unload or a failed load; may sleep.
+ */
 void pmc_cpus_exit(void)
 {
 	unregister_syscore(&pmc_syscore);

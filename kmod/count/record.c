@@ -4,6 +4,12 @@
 #include "count/record.h"
 #include "ring/ring.h"
 
+/*
+ * Writes a SLICE, TOTAL or DENIED record about the current thread, if the owner
+ * has rings.
+ *
+ * Context: interrupts off, perhaps in the scheduler hook.
+ */
 void pmc_record_count(struct pmc *pmc, u32 type, u64 value)
 {
 	struct pmc_rings *rings = pmc_owner_rings(pmc->owner);
@@ -23,11 +29,18 @@ void pmc_record_count(struct pmc *pmc, u32 type, u64 value)
 						    PMC_RECORD_CONTEXT);
 }
 
+/*
+ * Writes a SLICE record of what the current thread's counter, which has just
+ * been saved, has counted since the last one.
+ *
+ * Context: the counter's CPU with interrupts off, perhaps in the scheduler
+ * hook.
+ */
 void pmc_record_slice(struct pmc_thread_counter *tc)
 {
 	u64 count = local64_read(&tc->counter.count);
 
 	pmc_record_count(tc->counter.pmc, HWPMC_RECORD_SLICE,
-			 count - tc->logged);
-	tc->logged = count;
+			 count - tc->logged_count);
+	tc->logged_count = count;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writing counts to the rings. Both need interrupts off. */
+/* Writing the records that carry a count. */
 #ifndef PMC_COUNT_RECORD_H
 #define PMC_COUNT_RECORD_H
 

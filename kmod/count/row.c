@@ -1,33 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Rows: which PMC has which counter. A row holds process PMCs, one for each
- * owner, or system PMCs, one for each CPU or for each unit that CPUs share.
- * Nothing is multiplexed.
+ * Rows: which PMC has which hardware counter. Nothing is multiplexed.
  *
- * Ordinary users cannot keep root from the counters. They must leave one row of
- * each class free. And where a row stands for no register, as in shared mode, a
- * system PMC that finds no other may have one that their PMCs are in.
+ * A row is one counter of a class, on all CPUs. It holds either process PMCs,
+ * at most one of each owner, or system PMCs, at most one for each CPU or for
+ * each unit that CPUs share. Process PMCs in the same row conflict only if they
+ * follow the same thread, which count/thread_counter.c refuses.
+ *
+ * Unprivileged users cannot keep root from the counters. They must leave one
+ * row of each class free. And where a row stands for no particular register, as
+ * under the perf backend, a system PMC that finds no other row may overlap with
+ * their PMCs.
  */
 #include <linux/cred.h>
 
 #include "base/access.h"
 #include "base/class.h"
-#include "base/owner.h"
 #include "count/core_type.h"
 #include "count/row.h"
 
+/* pmc_rows_lock protects the rows, and the masks in pmc_rows_disabled. */
 struct pmc_row {
-	struct hlist_head pmcs;
-	unsigned int nr_process;
+	struct hlist_head pmcs; /* by row_node */
+	unsigned int nr_process; /* process PMCs */
 	unsigned int nr_standalone; /* system PMCs and disabled counters */
-	bool exclusive; /* its process PMC could be loaded beside any thread */
+	bool exclusive; /* a process PMC in it has a cgroup as its target */
 };
 
 static struct pmc_row pmc_rows[HWPMC_ROWS_MAX];
 static DEFINE_PER_CPU(u64, pmc_rows_disabled);
 static DEFINE_MUTEX(pmc_rows_lock);
 
-static bool pmc_row_disabled(unsigned int row, unsigned int cpu)
+/* Returns whether a request to disable the row named this very CPU. */
+static bool pmc_row_disabled_through(unsigned int row, unsigned int cpu)
 {
 	return per_cpu(pmc_rows_disabled, cpu) & BIT_ULL(row);
 }
@@ -44,39 +49,42 @@ static struct pmc_counter_location pmc_row_location(unsigned int number,
 	return location;
 }
 
-/* Whether the counter is disabled, through any CPU that shares it. */
-static bool pmc_row_barred(unsigned int number, unsigned int cpu)
+/*
+ * Returns whether a CPU's counter is disabled, through any CPU that shares it.
+ */
+static bool pmc_row_counter_disabled(unsigned int number, unsigned int cpu)
 {
 	unsigned int other;
 
 	for_each_possible_cpu(other)
-		if (pmc_row_disabled(number, other) &&
+		if (pmc_row_disabled_through(number, other) &&
 		    pmc_row_location(number, other).instance ==
 			    pmc_row_location(number, cpu).instance)
 			return true;
 	return false;
 }
 
-/* Whether a system PMC has the counter that this CPU finds in its row. */
-static bool pmc_row_reaches(const struct pmc *pmc, unsigned int cpu)
+/* Returns whether this is a system PMC on the counter that the CPU has. */
+static bool pmc_uses_counter_of(const struct pmc *pmc, unsigned int cpu)
 {
 	return pmc_is_system(pmc) &&
 	       pmc_row_location(pmc->row, pmc->cpu).instance ==
 		       pmc_row_location(pmc->row, cpu).instance;
 }
 
-static struct pmc *pmc_row_on_cpu(const struct pmc_row *row, unsigned int cpu)
+static struct pmc *pmc_row_find_by_cpu(const struct pmc_row *row,
+				       unsigned int cpu)
 {
 	struct pmc *pmc;
 
 	hlist_for_each_entry(pmc, &row->pmcs, row_node)
-		if (pmc_row_reaches(pmc, cpu))
+		if (pmc_uses_counter_of(pmc, cpu))
 			return pmc;
 	return NULL;
 }
 
-static struct pmc *pmc_row_of_owner(const struct pmc_row *row,
-				    const struct pmc_owner *owner)
+static struct pmc *pmc_row_find_by_owner(const struct pmc_row *row,
+					 const struct pmc_owner *owner)
 {
 	struct pmc *pmc;
 
@@ -86,44 +94,47 @@ static struct pmc *pmc_row_of_owner(const struct pmc_row *row,
 	return NULL;
 }
 
-/* Whether a process PMC lets a system PMC, or one for a cgroup, share its row. */
-static bool pmc_row_yields(const struct pmc *pmc)
+/*
+ * Returns whether a process PMC lets a system PMC, or a PMC for a cgroup, into
+ * its row.
+ */
+static bool pmc_allows_overlap(const struct pmc *pmc)
 {
 	return !pmc->privileged &&
 	       (pmc->class->registerless ||
 		READ_ONCE(pmc->backend) == HWPMC_BACKEND_SHARED);
 }
 
-static bool pmc_row_all_yield(const struct pmc_row *row)
+static bool pmc_row_allows_overlap(const struct pmc_row *row)
 {
 	struct pmc *pmc;
 
 	hlist_for_each_entry(pmc, &row->pmcs, row_node)
-		if (!pmc_is_system(pmc) && !pmc_row_yields(pmc))
+		if (!pmc_is_system(pmc) && !pmc_allows_overlap(pmc))
 			return false;
 	return true;
 }
 
 /*
- * How well a row suits a PMC: lower is better, and negative is not at all.
- * System PMCs pack, which leaves rows for processes. Process PMCs spread, so
- * that two owners can measure the same target.
+ * Returns how well a row suits a PMC: lower is better, and negative means not
+ * at all. System PMCs are packed together, which leaves rows for processes.
+ * Process PMCs are spread out, so that two owners can measure the same target.
  */
 static int pmc_row_cost(const struct pmc_row *row, const struct pmc *pmc)
 {
 	if (pmc_is_system(pmc)) {
-		if (row->exclusive || !pmc_row_all_yield(row) ||
-		    pmc_row_on_cpu(row, pmc->cpu))
+		if (row->exclusive || !pmc_row_allows_overlap(row) ||
+		    pmc_row_find_by_cpu(row, pmc->cpu))
 			return -1;
 		return row->nr_standalone ? 0 : 1 + row->nr_process;
 	}
 	if (row->nr_standalone || row->exclusive ||
-	    pmc_row_of_owner(row, pmc->owner))
+	    pmc_row_find_by_owner(row, pmc->owner))
 		return -1;
 	return row->nr_process;
 }
 
-static bool pmc_row_has_users(const struct pmc_row *row)
+static bool pmc_row_has_unprivileged(const struct pmc_row *row)
 {
 	struct pmc *pmc;
 
@@ -134,15 +145,16 @@ static bool pmc_row_has_users(const struct pmc_row *row)
 }
 
 /*
- * The rows of a class that an unprivileged PMC may not enter: the last that is
- * free, and the last that would become free if the privileged owners left theirs.
- * Only rows that can take any event on any CPU are worth keeping.
+ * Returns the mask of a class's rows that an unprivileged PMC may not take: the
+ * last that is free, and the last that would become free if the privileged
+ * owners left theirs. Only rows that can take any event on any CPU are worth
+ * reserving.
  */
-static u32 pmc_rows_kept(const struct pmc_class *class)
+static u32 pmc_rows_reserved(const struct pmc_class *class)
 {
 	u32 general = GENMASK(class->info.nr_rows - 1, 0) &
 		      ~class->special_rows;
-	u32 free = 0, without_users = 0;
+	u32 free = 0, privileged_only = 0;
 	unsigned int i;
 
 	if (hweight32(general) < 2)
@@ -152,18 +164,22 @@ static u32 pmc_rows_kept(const struct pmc_class *class)
 			&pmc_rows[class->info.first_row + i];
 
 		if (!(general & BIT(i)) || row->nr_standalone ||
-		    pmc_row_has_users(row))
+		    pmc_row_has_unprivileged(row))
 			continue;
-		without_users |= BIT(i);
+		privileged_only |= BIT(i);
 		if (!row->nr_process)
 			free |= BIT(i);
 	}
 	return (hweight32(free) == 1 ? free : 0) |
-	       (hweight32(without_users) == 1 ? without_users : 0);
+	       (hweight32(privileged_only) == 1 ? privileged_only : 0);
 }
 
-/* An owner that adds up its CPUs would count a shared unit once for each. */
-static bool pmc_row_repeats(const struct pmc_row *row, const struct pmc *pmc)
+/*
+ * Returns whether the owner already counts this event on the same unit, through
+ * another CPU. An owner that adds up its CPUs would count that unit twice.
+ */
+static bool pmc_row_has_duplicate(const struct pmc_row *row,
+				  const struct pmc *pmc)
 {
 	const struct pmc *holder;
 
@@ -174,11 +190,20 @@ static bool pmc_row_repeats(const struct pmc_row *row, const struct pmc *pmc)
 		    holder->config == pmc->config &&
 		    holder->config1 == pmc->config1 &&
 		    (holder->alike ? cpumask_test_cpu(pmc->cpu, holder->alike) :
-				     pmc_row_reaches(holder, pmc->cpu)))
+				     pmc_uses_counter_of(holder, pmc->cpu)))
 			return true;
 	return false;
 }
 
+/**
+ * pmc_row_claim() - choose a row for a new PMC, and put the PMC in it
+ * @pmc: the PMC, whose row is set on success
+ * @request: gives the counters that suit the event, and takes the refusal
+ *
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0, -ENOSPC if no row can be had, -EPERM if a suitable one is
+ * disabled, or -EEXIST if the owner already counts the event on this unit.
+ */
 int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	const struct hwpmc_class_info *class = &pmc->class->info;
@@ -186,24 +211,25 @@ int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 	int best_cost = INT_MAX;
 	struct pmc_row *row;
 	unsigned int i;
-	u32 kept;
+	u32 reserved;
 
 	mutex_lock(&pmc_rows_lock);
-	kept = pmc->privileged ? 0 : pmc_rows_kept(pmc->class);
+	reserved = pmc->privileged ? 0 : pmc_rows_reserved(pmc->class);
 	for (i = 0; i < class->nr_rows; i++) {
 		unsigned int number = class->first_row + i;
 		int cost = pmc_row_cost(&pmc_rows[number], pmc);
 
-		if (pmc_row_repeats(&pmc_rows[number], pmc)) {
+		if (pmc_row_has_duplicate(&pmc_rows[number], pmc)) {
 			refusal = HWPMC_REFUSAL_SAME_UNIT;
 			best_cost = INT_MAX;
 			break;
 		}
 		if (!(request->counter_mask & BIT(i)) || cost < 0)
 			continue;
-		if (pmc_is_system(pmc) && pmc_row_barred(number, pmc->cpu)) {
+		if (pmc_is_system(pmc) &&
+		    pmc_row_counter_disabled(number, pmc->cpu)) {
 			refusal = HWPMC_REFUSAL_DISABLED;
-		} else if (kept & BIT(i)) {
+		} else if (reserved & BIT(i)) {
 			refusal = HWPMC_REFUSAL_LAST_COUNTER;
 		} else if (cost < best_cost ||
 			   (cost == best_cost &&
@@ -224,6 +250,11 @@ int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 	return best_cost == INT_MAX ? pmc_refuse(request, refusal) : 0;
 }
 
+/*
+ * Takes a PMC out of its row.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 void pmc_row_release(struct pmc *pmc)
 {
 	struct pmc_row *row = &pmc_rows[pmc->row];
@@ -237,6 +268,17 @@ void pmc_row_release(struct pmc *pmc)
 	mutex_unlock(&pmc_rows_lock);
 }
 
+/**
+ * pmc_row_set_exclusive() - close a process PMC's row to new PMCs, or open it
+ * @pmc: the PMC
+ * @exclusive: whether to close the row
+ *
+ * A PMC for a cgroup can be loaded while any thread runs, so the check for each
+ * thread would not protect its register.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0, or -EBUSY if the row has another PMC that would conflict.
+ */
 int pmc_row_set_exclusive(struct pmc *pmc, bool exclusive)
 {
 	struct pmc_row *row = &pmc_rows[pmc->row];
@@ -245,7 +287,7 @@ int pmc_row_set_exclusive(struct pmc *pmc, bool exclusive)
 
 	mutex_lock(&pmc_rows_lock);
 	hlist_for_each_entry(other, &row->pmcs, row_node)
-		if (exclusive && other != pmc && !pmc_row_yields(other) &&
+		if (exclusive && other != pmc && !pmc_allows_overlap(other) &&
 		    (row->exclusive || pmc_rows_collide(pmc, other)))
 			err = -EBUSY;
 	if (!err)
@@ -254,14 +296,19 @@ int pmc_row_set_exclusive(struct pmc *pmc, bool exclusive)
 	return err;
 }
 
-static struct pmc *pmc_row_to_show(const struct pmc_row *row, unsigned int cpu,
-				   const struct pmc_owner *owner)
+/*
+ * Returns the PMC to report for a row on a CPU: the owner's own, or else one
+ * that the caller may know about, or NULL.
+ */
+static struct pmc *pmc_row_find_visible(const struct pmc_row *row,
+					unsigned int cpu,
+					const struct pmc_owner *owner)
 {
 	bool privileged = pmc_access_privileged(owner);
 	struct pmc *pmc, *found = NULL;
 
 	hlist_for_each_entry(pmc, &row->pmcs, row_node) {
-		if (pmc_is_system(pmc) && !pmc_row_reaches(pmc, cpu))
+		if (pmc_is_system(pmc) && !pmc_uses_counter_of(pmc, cpu))
 			continue;
 		if (pmc->owner == owner)
 			return pmc;
@@ -271,6 +318,15 @@ static struct pmc *pmc_row_to_show(const struct pmc_row *row, unsigned int cpu,
 	return found;
 }
 
+/**
+ * pmc_row_describe() - fill in the answer to HWPMC_IOC_ROW_INFO
+ * @number: a valid row
+ * @cpu: a valid CPU
+ * @owner: the caller; if unprivileged, it is shown only its own user's PMCs
+ * @info: the answer
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 void pmc_row_describe(unsigned int number, unsigned int cpu,
 		      const struct pmc_owner *owner,
 		      struct hwpmc_row_info *info)
@@ -295,9 +351,9 @@ void pmc_row_describe(unsigned int number, unsigned int cpu,
 		info->disposition = HWPMC_DISP_THREAD;
 	else if (row->nr_standalone)
 		info->disposition = HWPMC_DISP_STANDALONE;
-	if (pmc_row_barred(number, cpu))
+	if (pmc_row_counter_disabled(number, cpu))
 		info->row_flags |= HWPMC_ROW_DISABLED;
-	pmc = pmc_row_to_show(row, cpu, owner);
+	pmc = pmc_row_find_visible(row, cpu, owner);
 	if (pmc) {
 		info->row_flags |= HWPMC_ROW_IN_USE;
 		info->owner = pid_nr_ns(pmc->owner->tgid, owner->pid_ns);
@@ -314,15 +370,24 @@ void pmc_row_describe(unsigned int number, unsigned int cpu,
 	mutex_unlock(&pmc_rows_lock);
 }
 
+/**
+ * pmc_row_set_disabled() - disable or enable one CPU's counter in a row
+ * @number: a valid row
+ * @cpu: a valid CPU
+ * @disable: whether to disable the counter
+ *
+ * Context: process; may sleep.
+ * Return: 0, or -EBUSY if a PMC is using the counter.
+ */
 int pmc_row_set_disabled(unsigned int number, unsigned int cpu, bool disable)
 {
 	struct pmc_row *row = &pmc_rows[number];
 	int err = 0;
 
 	mutex_lock(&pmc_rows_lock);
-	if (pmc_row_on_cpu(row, cpu) || (disable && row->nr_process)) {
+	if (pmc_row_find_by_cpu(row, cpu) || (disable && row->nr_process)) {
 		err = -EBUSY;
-	} else if (disable != pmc_row_disabled(number, cpu)) {
+	} else if (disable != pmc_row_disabled_through(number, cpu)) {
 		per_cpu(pmc_rows_disabled, cpu) ^= BIT_ULL(number);
 		row->nr_standalone += disable ? 1 : -1;
 	}

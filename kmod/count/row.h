@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The assignment of rows to PMCs. */
 #ifndef PMC_COUNT_ROW_H
 #define PMC_COUNT_ROW_H
 
 #include "base/class.h"
 
 /*
- * Whether two PMCs cannot be loaded for one thread. In shared mode the kernel
- * gives a programmable counter to the second that wants a fixed one. Any context.
+ * Returns whether two PMCs cannot be loaded for the same thread. Two PMCs in
+ * one row usually cannot. The exception is a fixed counter under the perf
+ * backend, where perf gives the second PMC a programmable counter instead.
+ *
+ * Context: any.
  */
 static inline bool pmc_rows_collide(const struct pmc *pmc,
 				    const struct pmc *other)
@@ -19,7 +23,6 @@ static inline bool pmc_rows_collide(const struct pmc *pmc,
 	       !(pmc->class->twinned_rows & BIT(pmc_class_index(pmc)));
 }
 
-/* All sleep. */
 int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request);
 void pmc_row_release(struct pmc *pmc);
 int pmc_row_set_exclusive(struct pmc *pmc, bool exclusive);

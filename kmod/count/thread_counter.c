@@ -1,5 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Links: the table that leads from a thread to the PMCs that follow it. */
+/*
+ * Thread counters, and the hash table that leads from a thread to them.
+ *
+ * A thread counter is made by an attach, or by the fork probe of a thread that
+ * is followed already. It holds a reference to its task, and is both in the
+ * hash table and in its PMC's list.
+ *
+ * It ends in three steps. pmc_thread_counter_unhash() marks it dead, so that no
+ * CPU loads it again. Then the CPU that has it loaded saves it. At last
+ * pmc_thread_counter_retire() adds its totals to the PMC, and frees it after a
+ * grace period, since the probes search the table without a lock.
+ *
+ * A detach can race with the thread's own exit or exec. Whichever finds the
+ * counter not yet dead, under pmc_threads_lock, takes all three steps, and the
+ * other leaves it alone. The thread takes them in one hold of that lock. A
+ * detach drops the lock to send IPIs, but holds the owner's lock throughout.
+ *
+ * A thread counter holds no reference to its PMC. A release retires all of them
+ * first, and the PMC too is freed only after a grace period.
+ */
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
@@ -9,7 +28,7 @@
 #include "count/row.h"
 #include "count/thread_counter.h"
 
-/* What shared mode's counter for the thread takes is charged here too. */
+/* The charge includes the child event that perf may make for the thread. */
 #define PMC_THREAD_COUNTER_BYTES \
 	(sizeof(struct pmc_thread_counter) + sizeof(struct perf_event))
 
@@ -21,10 +40,10 @@ unsigned int pmc_thread_hash_bits __read_mostly;
 struct hlist_head pmc_process_buckets[1 << PMC_PROCESS_HASH_BITS];
 static struct kmem_cache *pmc_thread_counter_cache;
 
-/* Spare links for forks, which cannot wait for memory. pmc_threads_lock. */
+/* Spare counters for the fork probe, which cannot sleep; pmc_threads_lock. */
 static LIST_HEAD(pmc_pool);
 static unsigned int pmc_pool_size;
-static DECLARE_WORK(pmc_pool_filler, pmc_pool_fill);
+static DECLARE_WORK(pmc_pool_fill_work, pmc_pool_fill);
 
 static void pmc_pool_fill(struct work_struct *work)
 {
@@ -51,10 +70,16 @@ static struct pmc_thread_counter *pmc_pool_take(void)
 		list_del(&tc->batch);
 		pmc_pool_size--;
 	}
-	queue_work(pmc_workqueue, &pmc_pool_filler);
+	queue_work(pmc_workqueue, &pmc_pool_fill_work);
 	return tc;
 }
 
+/*
+ * Allocates the hash table and the slab cache, and fills the pool. Returns 0 or
+ * -ENOMEM.
+ *
+ * Context: process, while the module loads; may sleep.
+ */
 int pmc_thread_counters_init(void)
 {
 	pmc_thread_hash_bits = order_base_2(pmc_params.hashsize);
@@ -72,30 +97,36 @@ int pmc_thread_counters_init(void)
 	return 0;
 }
 
+/*
+ * Undoes pmc_thread_counters_init(). Every thread counter must have been freed.
+ *
+ * Context: process, at an unload or a failed load; may sleep.
+ */
 void pmc_thread_counters_exit(void)
 {
 	struct pmc_thread_counter *tc, *next;
 
-	cancel_work_sync(&pmc_pool_filler);
+	cancel_work_sync(&pmc_pool_fill_work);
 	list_for_each_entry_safe(tc, next, &pmc_pool, batch)
 		kmem_cache_free(pmc_thread_counter_cache, tc);
 	kmem_cache_destroy(pmc_thread_counter_cache);
 	kvfree(pmc_thread_buckets);
 }
 
-/* A thread has one PMC in each row, since that is one register. */
+/*
+ * A row is one register, so a thread can have only one PMC in it. Returns 0,
+ * -EEXIST if this PMC follows the thread already, or -EBUSY if another PMC has
+ * the register.
+ */
 static int pmc_thread_counter_check_row(const struct pmc *pmc,
 					const struct task_struct *task)
 {
 	struct pmc_thread_counter *tc;
 
-	pmc_for_each_thread_counter(
-		tc, task) if (tc->counter.task == task &&
-			      pmc_rows_collide(tc->counter.pmc,
-					       pmc)) return tc->counter.pmc ==
-			pmc ?
-		-EEXIST :
-		-EBUSY;
+	pmc_for_each_thread_counter(tc, task)
+		if (tc->counter.task == task &&
+		    pmc_rows_collide(tc->counter.pmc, pmc))
+			return tc->counter.pmc == pmc ? -EEXIST : -EBUSY;
 	return 0;
 }
 
@@ -120,9 +151,12 @@ static void pmc_thread_counter_insert(struct pmc_thread_counter *tc,
  * pmc_thread_counter_add() - have a stopped PMC follow a thread
  * @pmc: the PMC
  * @task: the thread
- * @thread_only: not the threads that it creates
+ * @thread_only: the target is this thread, and not its process
  *
- * Return: 0, -EEXIST, -EBUSY, -ESRCH if it is exiting, -ENOMEM or -EDQUOT.
+ * Context: process, under the owner's lock; may sleep.
+ * Return: 0, -EEXIST if the PMC follows the thread already, -EBUSY if its row
+ * is taken for that thread, -ESRCH if the thread is exiting, -ENOMEM or
+ * -EDQUOT.
  */
 int pmc_thread_counter_add(struct pmc *pmc, struct task_struct *task,
 			   bool thread_only)
@@ -130,6 +164,7 @@ int pmc_thread_counter_add(struct pmc *pmc, struct task_struct *task,
 	struct pmc_thread_counter *tc;
 	int err;
 
+	lockdep_assert_held(&pmc->owner->lock);
 	err = pmc_budget_charge(pmc->owner, PMC_THREAD_COUNTER_BYTES);
 	if (err)
 		return err;
@@ -147,8 +182,11 @@ int pmc_thread_counter_add(struct pmc *pmc, struct task_struct *task,
 	}
 	pmc_thread_counter_insert(tc, pmc, task, thread_only);
 	/*
-	 * Either the thread's exit and forks find the link, or we see that they
-	 * have happened. Pairs with the barriers in control/task.c.
+	 * The thread may be exiting or forking right now. This barrier orders
+	 * the hashing before the read of PF_EXITING, and before the caller's
+	 * next look at the thread list. It pairs with those in
+	 * pmc_task_exited() and pmc_task_created(). So either the probe finds
+	 * the new counter, or the attach sees the exit or the new thread.
 	 */
 	smp_mb();
 	if (READ_ONCE(task->flags) & PF_EXITING) {
@@ -168,7 +206,12 @@ uncharge:
 	return err;
 }
 
-/* Has the owner's work make the kernel's counters match the links. */
+/*
+ * Has the owner's work make a PMC's perf events match its thread counters. The
+ * caller cannot do that itself, because it sleeps.
+ *
+ * Context: under pmc_threads_lock, with interrupts off.
+ */
 void pmc_threads_request_sync(struct pmc *pmc)
 {
 	lockdep_assert_held(&pmc_threads_lock);
@@ -176,18 +219,25 @@ void pmc_threads_request_sync(struct pmc *pmc)
 	pmc_owner_kick(pmc->owner);
 }
 
-/* In shared mode, a linked thread may turn out to have no counter. */
+/*
+ * Checks that a followed thread has its perf event, if the PMC needs one. A
+ * fork can race with the event's creation, and a set-uid exec removes it. If it
+ * is missing, this reports a gap and asks for a new event.
+ *
+ * Context: under pmc_threads_lock, with interrupts off.
+ */
 void pmc_thread_check_counted(struct pmc *pmc, struct task_struct *task)
 {
 	const struct pmc_thread_ops *threads = pmc->ops->threads;
 
+	lockdep_assert_held(&pmc_threads_lock);
 	if (threads && pmc_is_running(pmc) && threads->missing(pmc, task)) {
 		pmc_set_status(pmc, HWPMC_STATUS_GAP);
 		pmc_threads_request_sync(pmc);
 	}
 }
 
-/* Takes *spare, if there is one and it is needed. */
+/* Uses *spare for the child's counter and clears it, or else uses the pool. */
 static int pmc_thread_counter_inherit_locked(struct pmc_thread_counter *parent,
 					     struct task_struct *child,
 					     struct pmc_thread_counter **spare)
@@ -216,9 +266,14 @@ static int pmc_thread_counter_inherit_locked(struct pmc_thread_counter *parent,
 }
 
 /**
- * pmc_thread_counter_inherit() - follow a task that the current thread has just created
- * @parent: the current thread's link
+ * pmc_thread_counter_inherit() - follow a task that the current thread has made
+ * @parent: the current thread's counter
  * @child: the task, which has not run yet
+ *
+ * A fork cannot be refused from here. If the child cannot be followed, the PMC
+ * gets HWPMC_STATUS_UNTRACKED.
+ *
+ * Context: the fork probe, with interrupts off.
  */
 void pmc_thread_counter_inherit(struct pmc_thread_counter *parent,
 				struct task_struct *child)
@@ -241,11 +296,17 @@ void pmc_thread_counter_inherit(struct pmc_thread_counter *parent,
 		atomic_long_inc(&pmc->untracked);
 		pmc_set_status(pmc, HWPMC_STATUS_UNTRACKED);
 	}
+	/* The parent's register is not the PMC's whole count any more. */
 	if (pmc->uses_rdpmc_page)
-		pmc_rdpmc_page_withdraw(&parent->counter);
+		pmc_rdpmc_page_invalidate(&parent->counter);
 }
 
-/* Takes a link out of the table. Whoever does so also buries it. */
+/*
+ * Marks a counter dead and takes it out of the hash tables. The caller then has
+ * to get it saved, and call pmc_thread_counter_retire().
+ *
+ * Context: under pmc_threads_lock, with interrupts off.
+ */
 void pmc_thread_counter_unhash(struct pmc_thread_counter *tc)
 {
 	lockdep_assert_held(&pmc_threads_lock);
@@ -264,7 +325,12 @@ static void pmc_thread_counter_free(struct rcu_head *rcu)
 	kmem_cache_free(pmc_thread_counter_cache, tc);
 }
 
-/* Tells the owner if a PMC has lost its last target. */
+/*
+ * If a PMC has lost its last thread, sets HWPMC_STATUS_NO_TARGETS, and has the
+ * owner sent a SIGIO if it asked for one.
+ *
+ * Context: under pmc_threads_lock, with interrupts off.
+ */
 void pmc_threads_report_if_none(struct pmc *pmc)
 {
 	lockdep_assert_held(&pmc_threads_lock);
@@ -277,6 +343,12 @@ void pmc_threads_report_if_none(struct pmc *pmc)
 	}
 }
 
+/*
+ * Adds the totals of an unhashed and saved counter to its PMC, and frees the
+ * counter after a grace period.
+ *
+ * Context: under pmc_threads_lock, with interrupts off.
+ */
 void pmc_thread_counter_retire(struct pmc_thread_counter *tc)
 {
 	struct pmc *pmc = tc->counter.pmc;
@@ -287,7 +359,11 @@ void pmc_thread_counter_retire(struct pmc_thread_counter *tc)
 	raw_spin_lock(&pmc->lock);
 	pmc_counter_retire(&tc->counter);
 	list_del(&tc->node);
-	/* Pairs with the readers that take no lock. */
+	/*
+	 * Publishes retired_totals. Pairs with the acquires in pmc_read_local()
+	 * and pmc_rdpmc_page_publish(), which read those without the lock once
+	 * they see that only their own thread is left.
+	 */
 	smp_store_release(&pmc->nr_threads, pmc->nr_threads - 1);
 	raw_spin_unlock(&pmc->lock);
 
@@ -296,6 +372,13 @@ void pmc_thread_counter_retire(struct pmc_thread_counter *tc)
 	call_rcu(&tc->rcu, pmc_thread_counter_free);
 }
 
+/*
+ * Returns the first of a PMC's thread counters, or NULL, and moves it to the
+ * end of the list. This lets a caller go through the list without holding its
+ * lock.
+ *
+ * Context: process, under RCU, with interrupts on.
+ */
 struct pmc_thread_counter *pmc_thread_counters_rotate(struct pmc *pmc)
 {
 	struct pmc_thread_counter *tc;
@@ -308,7 +391,14 @@ struct pmc_thread_counter *pmc_thread_counters_rotate(struct pmc *pmc)
 	return tc;
 }
 
-/* The threads that a PMC follows, for pmc_threads_put(); NULL without memory. */
+/**
+ * pmc_threads_get() - take a reference to each thread that a PMC follows
+ * @pmc: the PMC
+ * @count: returns the number of threads
+ *
+ * Context: process; may sleep.
+ * Return: an array to pass to pmc_threads_put(), or NULL for lack of memory.
+ */
 struct task_struct **pmc_threads_get(struct pmc *pmc, unsigned int *count)
 {
 	struct task_struct **tasks;
@@ -334,6 +424,11 @@ struct task_struct **pmc_threads_get(struct pmc *pmc, unsigned int *count)
 	return tasks;
 }
 
+/*
+ * Drops the reference to each task in an array, and frees the array.
+ *
+ * Context: process; may sleep.
+ */
 void pmc_threads_put(struct task_struct **tasks, unsigned int count)
 {
 	while (count)

@@ -1,5 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making and releasing PMCs. */
+/*
+ * Allocating and releasing PMCs.
+ *
+ * An allocation checks the whole request first, and acquires nothing until that
+ * has passed. It then takes a row, the class's resources and the hooks, and
+ * gives the PMC a handle last. The PMC holds a reference to its owner. It has
+ * no reference count of its own: an ioctl can use it for as long as it holds
+ * the owner's lock.
+ *
+ * A release, by ioctl or at the owner's end, stops the PMC and detaches it, so
+ * that no CPU has it loaded and no thread counter leads to it. The row is free
+ * on return. A probe or an overflow handler that found the PMC just before may
+ * still be reading it, so the memory is freed after a grace period.
+ */
 #include <linux/cred.h>
 #include <linux/nospec.h>
 #include <linux/random.h>
@@ -25,7 +38,7 @@
 	(HWPMC_F_USERCALLCHAIN | HWPMC_F_FREQUENCY | HWPMC_F_PRECISE | \
 	 HWPMC_F_IRQOFF)
 
-static int pmc_check_form(struct pmc *pmc)
+static int pmc_check_mode_and_flags(struct pmc *pmc)
 {
 	u32 flags = pmc->flags;
 
@@ -35,7 +48,10 @@ static int pmc_check_form(struct pmc *pmc)
 		return -EINVAL;
 	if (flags & HWPMC_F_USERCALLCHAIN && !(flags & HWPMC_F_CALLCHAIN))
 		return -EINVAL;
-	/* As on FreeBSD, a sampler accepts these and logs no counts. */
+	/*
+	 * As on FreeBSD, a sampler accepts the flags that log counts, and
+	 * ignores them.
+	 */
 	if (pmc_is_sampling(pmc))
 		pmc->flags &= ~PMC_F_LOG;
 	if (!pmc_is_system(pmc))
@@ -71,13 +87,14 @@ static int pmc_choose_levels(struct pmc *pmc, struct hwpmc_allocate *request)
 					0;
 }
 
+/* Validates a request, and fills in the PMC's class, event and period. */
 static int pmc_check(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	const struct pmc_class *class = pmc_class_by_id(request->class_id);
 	u32 all_counters;
 	int err;
 
-	err = pmc_check_form(pmc);
+	err = pmc_check_mode_and_flags(pmc);
 	if (err)
 		return err;
 	if (pmc_is_system(pmc) && !pmc->privileged)
@@ -128,6 +145,9 @@ static int pmc_use_hooks(struct pmc *pmc, struct hwpmc_allocate *request)
 	return err;
 }
 
+/*
+ * Gives a checked PMC its row, operations, hooks and handle, or none of them.
+ */
 static int pmc_acquire(struct pmc *pmc, struct hwpmc_allocate *request)
 {
 	struct pmc_owner *owner = pmc->owner;
@@ -166,6 +186,7 @@ release_row:
 	return err;
 }
 
+/* Runs as an RCU callback after a release, or directly if allocation fails. */
 static void pmc_free(struct rcu_head *rcu)
 {
 	struct pmc *pmc = container_of(rcu, struct pmc, rcu);
@@ -178,6 +199,11 @@ static void pmc_free(struct rcu_head *rcu)
 	kfree(pmc);
 }
 
+/*
+ * Handles HWPMC_IOC_ALLOCATE.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_allocate_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_allocate *request = argument;
@@ -227,6 +253,11 @@ int pmc_allocate_ioctl(struct pmc_owner *owner, void *argument)
 	return 0;
 }
 
+/*
+ * Stops a PMC, gives back all that it has, and frees it after a grace period.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 void pmc_release(struct pmc *pmc)
 {
 	lockdep_assert_held(&pmc->owner->lock);
@@ -243,6 +274,11 @@ void pmc_release(struct pmc *pmc)
 	call_rcu(&pmc->rcu, pmc_free);
 }
 
+/*
+ * Handles HWPMC_IOC_RELEASE.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_release_ioctl(struct pmc *pmc, void *argument)
 {
 	pmc_release(pmc);

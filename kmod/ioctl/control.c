@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests that start, stop, read and set PMCs. */
+/* The ioctls that start, stop, read and set PMCs. */
 #include <linux/slab.h>
 #include <linux/string.h>
 
@@ -7,6 +7,11 @@
 #include "count/counter.h"
 #include "ioctl/ioctl.h"
 
+/*
+ * Handles HWPMC_IOC_START.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_start_ioctl(struct pmc *pmc, void *argument)
 {
 	struct pmc_group group = PMC_GROUP_INIT(group);
@@ -18,6 +23,11 @@ int pmc_start_ioctl(struct pmc *pmc, void *argument)
 	return err;
 }
 
+/*
+ * Handles HWPMC_IOC_STOP. See pmc_group_stop() for -EAGAIN.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_stop_ioctl(struct pmc *pmc, void *argument)
 {
 	struct pmc_group group = PMC_GROUP_INIT(group);
@@ -31,6 +41,11 @@ int pmc_stop_ioctl(struct pmc *pmc, void *argument)
 	return err;
 }
 
+/*
+ * Handles HWPMC_IOC_READ, where pmc_read_local() cannot.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_read_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_value *read = argument;
@@ -42,9 +57,11 @@ int pmc_read_ioctl(struct pmc *pmc, void *argument)
 	return 0;
 }
 
-static int pmc_group_gather(struct pmc_owner *owner, struct pmc_group *group,
-			    struct hwpmc_group *request,
-			    const struct hwpmc_member *members)
+/* Builds the group. On failure, request->failed is the member at fault. */
+static int pmc_group_add_members(struct pmc_owner *owner,
+				 struct pmc_group *group,
+				 struct hwpmc_group *request,
+				 const struct hwpmc_member *members)
 {
 	for (request->failed = 0; request->failed < request->nr_members;
 	     request->failed++) {
@@ -61,8 +78,9 @@ static int pmc_group_gather(struct pmc_owner *owner, struct pmc_group *group,
 	return 0;
 }
 
-static int pmc_group_act(struct pmc_group *group, struct hwpmc_group *request,
-			 struct hwpmc_member *members)
+static int pmc_group_run_action(struct pmc_group *group,
+				struct hwpmc_group *request,
+				struct hwpmc_member *members)
 {
 	struct hwpmc_member *member = members;
 	struct pmc *pmc;
@@ -80,12 +98,17 @@ static int pmc_group_act(struct pmc_group *group, struct hwpmc_group *request,
 	}
 	pmc_group_read(group);
 	pmc_for_each_member(pmc, &group->pmcs) {
-		member->value = pmc->moment_count;
+		member->value = pmc->group_count;
 		member++->status = atomic_read(&pmc->status);
 	}
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_GROUP. See pmc_group_stop() for -EAGAIN.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_group *request = argument;
@@ -108,9 +131,9 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 	members = vmemdup_user(user, bytes);
 	if (IS_ERR(members))
 		return PTR_ERR(members);
-	err = pmc_group_gather(owner, &group, request, members);
+	err = pmc_group_add_members(owner, &group, request, members);
 	if (!err)
-		err = pmc_group_act(&group, request, members);
+		err = pmc_group_run_action(&group, request, members);
 	pmc_group_end(&group);
 	if (!err && request->action == HWPMC_GROUP_READ &&
 	    copy_to_user(user, members, bytes))
@@ -121,6 +144,12 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument)
 	return err;
 }
 
+/*
+ * Handles HWPMC_IOC_SET, which sets a stopped PMC's count, or a sampler's
+ * period. It also returns the status, and clears all of it but NO_TARGETS.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_set_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_value *set = argument;
@@ -142,6 +171,11 @@ int pmc_set_ioctl(struct pmc *pmc, void *argument)
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_STATUS.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_status_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_status *status = argument;
@@ -149,7 +183,7 @@ int pmc_status_ioctl(struct pmc *pmc, void *argument)
 
 	if (status->reserved)
 		return -EINVAL;
-	/* Reading is what notices a lost counter. */
+	/* Only a read notices that a counter has been evicted or disturbed. */
 	pmc_group_add(&group, pmc);
 	pmc_group_read(&group);
 	pmc_group_end(&group);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/pmc: the file operations, and the way to each ioctl's handler. */
+/*
+ * /dev/pmc: the file operations, and the dispatch of each ioctl to its handler.
+ */
 #include <linux/cred.h>
 #include <linux/fdtable.h>
 #include <linux/miscdevice.h>
@@ -41,15 +43,16 @@ union pmc_argument {
 	struct hwpmc_value value;
 };
 
-#define PMC_IOCTL_OUT	      BIT(0) /* the argument goes back on success */
-#define PMC_IOCTL_OUT_ALWAYS  BIT(1) /* ... and on failure */
-#define PMC_IOCTL_DESCENDANTS BIT(2) /* open to descendants of the owner */
-#define PMC_IOCTL_WAITS	      BIT(3) /* may have to wait for the rings' reader */
+#define PMC_IOCTL_OUT	      BIT(0) /* copy the argument back on success */
+#define PMC_IOCTL_OUT_ALWAYS  BIT(1) /* copy it back on failure */
+#define PMC_IOCTL_DESCENDANTS BIT(2) /* the owner's descendants may call */
+#define PMC_IOCTL_WAITS	      BIT(3) /* call again after -EAGAIN */
 
+/* How to run one ioctl. It has either on_owner or on_pmc. */
 struct pmc_ioctl {
-	u16 size;
-	u16 least_size; /* that of the first release */
-	u32 flags;
+	u16 size; /* of the argument, as this module knows it */
+	u16 min_size; /* of the argument in its first release */
+	u32 flags; /* PMC_IOCTL_* */
 	int (*on_owner)(struct pmc_owner *owner, void *argument);
 	int (*on_pmc)(struct pmc *pmc, void *argument);
 };
@@ -57,7 +60,7 @@ struct pmc_ioctl {
 #define PMC_IOCTL(name, member, last_field, ...)                            \
 	[_IOC_NR(HWPMC_IOC_##name)] = {                                     \
 		.size = sizeof_field(union pmc_argument, member),           \
-		.least_size =                                               \
+		.min_size =                                                 \
 			offsetofend(union pmc_argument, member.last_field), \
 		__VA_ARGS__                                                 \
 	}
@@ -112,7 +115,10 @@ static const struct pmc_ioctl pmc_ioctls[] = {
 			   PMC_IOCTL_WAITS),
 };
 
-/* Whether the caller, who is not the owner, may use a PMC that follows it. */
+/*
+ * Returns whether the caller, who is not the owner, may use a PMC. It may if it
+ * has inherited the PMC from the owner, and has the same user or privilege.
+ */
 static bool pmc_ioctl_open_to_descendant(struct pmc *pmc)
 {
 	bool followed;
@@ -162,7 +168,7 @@ static noinline long pmc_ioctl_run(struct pmc_owner *owner,
 
 	if (get_user(size, user))
 		return -EFAULT;
-	if (size < call->least_size)
+	if (size < call->min_size)
 		return -EINVAL;
 	if (size > PAGE_SIZE)
 		return -E2BIG;
@@ -170,7 +176,10 @@ static noinline long pmc_ioctl_run(struct pmc_owner *owner,
 	if (ret)
 		return ret;
 
-	/* A PMC whose handle cannot be handed back could not be released. */
+	/*
+	 * Make sure first that the argument is writable. A PMC whose handle
+	 * could not be copied back could not be released.
+	 */
 	if (call->flags & PMC_IOCTL_OUT_ALWAYS &&
 	    copy_to_user(user, &argument, min_t(u32, size, call->size)))
 		return -EFAULT;
@@ -193,8 +202,8 @@ static noinline long pmc_ioctl_run(struct pmc_owner *owner,
 	return ret;
 }
 
-static __always_inline bool pmc_ioctl_answer(struct hwpmc_value __user *user,
-					     const struct hwpmc_value *read)
+static __always_inline bool pmc_ioctl_put_value(struct hwpmc_value __user *user,
+						const struct hwpmc_value *read)
 {
 	if (!user_write_access_begin(user, sizeof(*user)))
 		return false;
@@ -207,6 +216,7 @@ fault:
 	return false;
 }
 
+/* Reads a PMC that pmc_read_local() cannot, if the owner's lock is free. */
 static noinline bool pmc_ioctl_read_locked(struct pmc_owner *owner, u32 handle,
 					   struct hwpmc_value __user *user)
 {
@@ -219,12 +229,13 @@ static noinline bool pmc_ioctl_read_locked(struct pmc_owner *owner, u32 handle,
 	pmc = xa_load(&owner->pmcs, handle);
 	err = pmc ? pmc_read_ioctl(pmc, &read) : -ENOENT;
 	mutex_unlock(&owner->lock);
-	return !err && pmc_ioctl_answer(user, &read);
+	return !err && pmc_ioctl_put_value(user, &read);
 }
 
 /*
- * Reading is the one ioctl that programs make in their inner loops, so it skips
- * the general copying. False leaves everything, errors too, to pmc_ioctl_run().
+ * The fast path of HWPMC_IOC_READ, which programs call in their inner loops. It
+ * skips the general copying of the argument. Returns false in any unusual case,
+ * errors included, and pmc_ioctl_run() then starts from the beginning.
  */
 static bool pmc_ioctl_read(struct pmc_owner *owner,
 			   struct hwpmc_value __user *user)
@@ -242,7 +253,7 @@ static bool pmc_ioctl_read(struct pmc_owner *owner,
 		return false;
 
 	if (likely(pmc_read_local(owner, &read)))
-		return pmc_ioctl_answer(user, &read);
+		return pmc_ioctl_put_value(user, &read);
 	return pmc_ioctl_read_locked(owner, read.handle, user);
 fault:
 	user_read_access_end();
@@ -313,9 +324,11 @@ static int pmc_device_is_file(const void *ours, struct file *file,
 }
 
 /*
- * Children and mappings keep the file alive, so the owner's end cannot wait for
- * its release. This runs at each close, an exiting process's included, and so
- * the counters are free by the time that process can be reaped.
+ * Ends the owner when its process closes its last descriptor for the file, or
+ * exits. Children and mappings can keep the file itself alive, so this cannot
+ * wait for the file's release. The kernel calls flush at every close, those of
+ * an exiting process included, so the counters are free by the time that
+ * process can be reaped.
  */
 static int pmc_device_flush(struct file *file, fl_owner_t id)
 {
@@ -357,11 +370,21 @@ static struct miscdevice pmc_device = {
 	.mode = 0600,
 };
 
+/*
+ * Creates /dev/pmc, which can be opened at once. Returns 0 or a negative errno.
+ *
+ * Context: process, while the module loads; may sleep.
+ */
 int pmc_device_init(void)
 {
 	return misc_register(&pmc_device);
 }
 
+/*
+ * Removes /dev/pmc.
+ *
+ * Context: process, at an unload; may sleep.
+ */
 void pmc_device_exit(void)
 {
 	misc_deregister(&pmc_device);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ioctls that only describe: the module, its events and totals, kernel symbols. */
+/* The ioctls that describe the module, its soft events and kernel symbols. */
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
 
@@ -8,6 +8,11 @@
 #include "ioctl/ioctl.h"
 #include "ring/ring.h"
 
+/*
+ * Handles HWPMC_IOC_INFO.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_info_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_info *info = argument;
@@ -33,6 +38,11 @@ int pmc_info_ioctl(struct pmc_owner *owner, void *argument)
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_SOFT_EVENT, through the class that names its own events.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_event_ioctl(struct pmc_owner *owner, void *argument)
 {
 	unsigned int i;
@@ -43,6 +53,11 @@ int pmc_event_ioctl(struct pmc_owner *owner, void *argument)
 	return -ENOENT;
 }
 
+/*
+ * Handles HWPMC_IOC_STATS. The CPUs go on counting while their sums are read.
+ *
+ * Context: process, under the owner's lock; does not sleep.
+ */
 int pmc_stats_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_stats *sum = argument;
@@ -66,7 +81,7 @@ int pmc_stats_ioctl(struct pmc_owner *owner, void *argument)
 	return 0;
 }
 
-/* Takes apart "name+0xoffset/0xlength [module]". */
+/* Parses sprint_symbol()'s "name+0xoffset/0xlength [module]". */
 static int pmc_kernel_symbol_parse(struct hwpmc_kernel_symbol *symbol,
 				   char *text)
 {
@@ -86,6 +101,11 @@ static int pmc_kernel_symbol_parse(struct hwpmc_kernel_symbol *symbol,
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_KERNEL_SYMBOL.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_kernel_symbol_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_kernel_symbol *symbol = argument;

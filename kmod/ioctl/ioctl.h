@@ -1,21 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What the files that implement /dev/pmc have in common. */
 #ifndef PMC_IOCTL_H
 #define PMC_IOCTL_H
 
 #include "base/core.h"
 
+/* ioctl/device.c */
 int pmc_device_init(void);
 void pmc_device_exit(void);
 
-/* lifetime.c */
+/* ioctl/lifetime.c */
 struct pmc_owner *pmc_owner_open(void);
 void pmc_owner_end(struct pmc_owner *owner);
 void pmc_owner_close(struct pmc_owner *owner);
 
 /*
- * The handlers of the ioctls. Each runs under the owner's lock, on a kernel copy
- * of its argument; those that take a PMC get the one that the argument names. A
- * stop that returns -EAGAIN is called again, after the lock has been free a moment.
+ * The handlers of the ioctls. The uapi headers describe each request.
+ *
+ * A handler runs under the owner's lock, on a kernel copy of its argument. One
+ * that takes a PMC is given the PMC that the argument names. It returns 0 or a
+ * negative errno, unless its comment says otherwise. If a stop returns -EAGAIN,
+ * it is called again after the lock has been free for a moment.
  */
 
 /* ioctl/allocate.c */
@@ -31,25 +36,25 @@ int pmc_group_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_set_ioctl(struct pmc *pmc, void *argument);
 int pmc_status_ioctl(struct pmc *pmc, void *argument);
 
-/* control/target.c */
+/* ioctl/target.c */
 int pmc_attach_ioctl(struct pmc *pmc, void *argument);
 int pmc_detach_ioctl(struct pmc *pmc, void *argument);
 int pmc_exclude_thread_ioctl(struct pmc_owner *owner, void *argument);
 
-/* recording.c */
+/* ioctl/recording.c */
 int pmc_rings_create_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_rings_flush_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_rings_destroy_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_image_ioctl(struct pmc_owner *owner, void *argument);
 
-/* unwind.c */
+/* ioctl/unwind.c */
 int pmc_unwind_table_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_unwind_process_ioctl(struct pmc_owner *owner, void *argument);
 
-/* rdpmc.c */
+/* ioctl/rdpmc.c */
 int pmc_rdpmc_ioctl(struct pmc *pmc, void *argument);
 
-/* count/row.c */
+/* ioctl/row.c */
 int pmc_row_info_ioctl(struct pmc_owner *owner, void *argument);
 int pmc_row_admin_ioctl(struct pmc_owner *owner, void *argument);
 

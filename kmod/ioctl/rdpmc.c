@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The request that lets a thread read its PMC with RDPMC. */
+/* The ioctl that lets a thread read its PMC with RDPMC. */
 #include "base/class.h"
 #include "control/group.h"
 #include "count/cpu.h"
 #include "count/rdpmc_page.h"
 #include "ioctl/ioctl.h"
 
+/*
+ * Handles HWPMC_IOC_RDPMC. A running PMC that becomes raw is stopped and
+ * started again, because the count is written to the register when it is
+ * loaded.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_rdpmc_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_rdpmc *request = argument;
 	bool raw = request->flags & HWPMC_RDPMC_F_RAW;
 	bool reload = raw && !pmc->rdpmc_raw && pmc_is_running(pmc);
-	int watched, err;
+	int revocable, err;
 
 	if (request->flags & ~HWPMC_RDPMC_F_RAW ||
 	    pmc->mode != HWPMC_MODE_PROCESS_COUNTING ||
@@ -20,9 +27,9 @@ int pmc_rdpmc_ioctl(struct pmc *pmc, void *argument)
 		return -EINVAL;
 	if (!pmc->ops->user_read)
 		return -EOPNOTSUPP;
-	watched = pmc->ops->user_read(pmc, &request->index);
-	if (watched < 0)
-		return watched;
+	revocable = pmc->ops->user_read(pmc, &request->index);
+	if (revocable < 0)
+		return revocable;
 	err = pmc_rdpmc_page_prepare(pmc->owner);
 	if (err)
 		return err;
@@ -30,7 +37,7 @@ int pmc_rdpmc_ioctl(struct pmc *pmc, void *argument)
 	if (reload)
 		pmc_stop(pmc);
 	pmc->rdpmc_raw |= raw;
-	pmc_rdpmc_page_add(pmc, request->index, watched);
+	pmc_rdpmc_page_add(pmc, request->index, revocable);
 	if (reload)
 		return pmc_resume(pmc);
 	pmc_cpu_publish(pmc);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The short way to read a PMC. It is inline, because a call is a tenth of it. */
+/*
+ * The fast path for a thread that reads its own PMC. It is inline, because a
+ * function call would add about 10% to HWPMC_IOC_READ.
+ */
 #ifndef PMC_IOCTL_READ_H
 #define PMC_IOCTL_READ_H
 
@@ -8,12 +11,16 @@
 
 /**
  * pmc_read_local() - read a PMC without its owner's lock
- * @owner: the caller
- * @read: HWPMC_IOC_READ's argument
+ * @owner: the owner, to whose process the caller belongs
+ * @read: the argument of HWPMC_IOC_READ, whose value and status are filled in
  *
- * While its link is loaded here, a PMC cannot be released or given a new seed.
+ * The PMC is found among this CPU's loaded counters. Releasing it and setting
+ * its seed both have to stop it first, and a stop waits for this CPU to take an
+ * IPI. So neither can happen while interrupts are off here.
  *
- * Return: false unless the PMC is running, and follows only the calling thread.
+ * Context: process, with interrupts on; does not sleep.
+ * Return: true if the PMC was read. It has to be running, follow only the
+ * calling thread, and not be counted by perf events.
  */
 static __always_inline bool pmc_read_local(const struct pmc_owner *owner,
 					   struct hwpmc_value *read)
@@ -26,7 +33,9 @@ static __always_inline bool pmc_read_local(const struct pmc_owner *owner,
 		pmc = tc->counter.pmc;
 		if (pmc->handle != read->handle || pmc->owner != owner)
 			continue;
-		/* Pairs with pmc_thread_counter_retire(): departed is complete. */
+		/*
+		 * Pairs with pmc_thread_counter_retire(), for retired_totals.
+		 */
 		if (smp_load_acquire(&pmc->nr_threads) != 1 ||
 		    pmc->ops->threads)
 			continue;

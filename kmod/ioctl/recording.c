@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests that make, flush and destroy rings, and that open an image. */
+/* The ioctls that create, flush and destroy rings, and that open an image. */
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/sizes.h>
@@ -9,14 +9,17 @@
 #include "sample/recording.h"
 
 /*
- * Captures pile up while the reader opens an image. A few CPUs can each have more
- * room than many, and a user's budget must last for several recordings.
+ * Returns how many times the default size a ring gets if it takes copies of
+ * stacks, which pile up while the reader opens an image. The factor shrinks as
+ * the CPUs grow in number. It is lower for an unprivileged user, whose budget
+ * has to last for several recordings.
  */
 static u32 pmc_rings_capture_scale(const struct pmc_owner *owner)
 {
 	return clamp((owner->budget ? 8U : 32U) / num_present_cpus(), 2U, 8U);
 }
 
+/* Validates a request for rings, and fills in the sizes that will apply. */
 static int pmc_rings_check_request(const struct pmc_owner *owner,
 				   struct hwpmc_rings *request)
 {
@@ -40,6 +43,11 @@ static int pmc_rings_check_request(const struct pmc_owner *owner,
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_RINGS_CREATE.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_rings_create_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_rings *request = argument;
@@ -56,6 +64,11 @@ static int pmc_rings_check_plain(struct pmc_owner *owner,
 	return pmc_owner_rings(owner) ? 0 : -ENOBUFS;
 }
 
+/*
+ * Handles HWPMC_IOC_RINGS_DESTROY. The PMCs that need the rings are stopped.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_rings_destroy_ioctl(struct pmc_owner *owner, void *argument)
 {
 	int err = pmc_rings_check_plain(owner, argument);
@@ -71,6 +84,11 @@ int pmc_rings_destroy_ioctl(struct pmc_owner *owner, void *argument)
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_RINGS_FLUSH.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_rings_flush_ioctl(struct pmc_owner *owner, void *argument)
 {
 	int err = pmc_rings_check_plain(owner, argument);
@@ -80,6 +98,9 @@ int pmc_rings_flush_ioctl(struct pmc_owner *owner, void *argument)
 	return err;
 }
 
+/*
+ * Opens a mapped file anew, with the caller's rights. Returns the descriptor.
+ */
 static int pmc_image_open(struct file *mapped)
 {
 	const struct path *path = file_user_path(mapped);
@@ -101,6 +122,11 @@ static int pmc_image_open(struct file *mapped)
 	return fd;
 }
 
+/*
+ * Handles HWPMC_IOC_IMAGE. Without flags, it returns a new descriptor.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_image_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct pmc_recording *recording = pmc_owner_recording(owner);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests that describe a row, and that disable or enable it. */
+/* The ioctls that describe a row, and that disable or enable it. */
 #include <linux/capability.h>
 #include <linux/nospec.h>
 
 #include "count/row.h"
 #include "ioctl/ioctl.h"
 
+/* Checks a user's CPU and row, and makes both safe to use as indexes. */
 static int pmc_row_check(u32 *cpu, u32 *row)
 {
 	if (*cpu >= nr_cpu_ids || *row >= pmc_nr_rows)
@@ -15,6 +16,11 @@ static int pmc_row_check(u32 *cpu, u32 *row)
 	return cpu_online(*cpu) ? 0 : -ENXIO;
 }
 
+/*
+ * Handles HWPMC_IOC_ROW_INFO.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_row_info_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_row_info *info = argument;
@@ -27,6 +33,11 @@ int pmc_row_info_ioctl(struct pmc_owner *owner, void *argument)
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_ROW_ADMIN.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_row_admin_ioctl(struct pmc_owner *owner, void *argument)
 {
 	struct hwpmc_row_admin *admin = argument;

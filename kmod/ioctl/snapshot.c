@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Describing the processes that exist when measuring begins. */
-#include <linux/file.h>
+/*
+ * HWPMC_IOC_SNAPSHOT, which describes the processes that already exist when a
+ * recording begins, in the same records as the probes write later.
+ */
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
@@ -17,15 +19,18 @@
 #include "sample/recording.h"
 #include "sample/sideband.h"
 
-/* Records are gathered here, since writing to the caller needs its mmap lock. */
+/*
+ * The records are gathered in a kernel buffer, because they are made under a
+ * target's mmap lock, where a write to user memory must not fault.
+ */
 struct pmc_snapshot {
 	struct pmc *pmc;
 	void *buffer;
-	size_t room;
+	size_t room; /* the size of the buffer */
 	size_t used;
-	bool full;
-	u64 time_ns; /* one for all the records of a process */
-	u64 record[PMC_DESCRIPTION_BYTES / sizeof(u64)];
+	bool full; /* a record did not fit */
+	u64 time_ns; /* the time of all the records of one process */
+	u64 record[PMC_DESCRIPTION_BYTES / sizeof(u64)]; /* scratch */
 };
 
 static void pmc_snapshot_add(struct pmc_snapshot *snapshot)
@@ -80,8 +85,9 @@ static void pmc_snapshot_maps(struct pmc_snapshot *snapshot,
 }
 
 /*
- * The process's program, which can be replaced at any moment. It is used only
- * if it is also mapped, because then the mmap lock keeps it open.
+ * Returns the file of the process's program, or NULL. mm->exe_file can be
+ * replaced at any time, so the file is taken from a mapping, which the mmap
+ * lock keeps open.
  */
 static struct file *pmc_snapshot_program(struct mm_struct *mm)
 {
@@ -103,8 +109,10 @@ static struct file *pmc_snapshot_program(struct mm_struct *mm)
 }
 
 /*
- * The mmap lock is held from the EXEC record on, which forgets the mappings, so
- * that none made meanwhile can fall between it and the list.
+ * Adds the EXEC, NAME and MAP records of a process. An EXEC record makes the
+ * reader forget the process's mappings. The mmap lock is therefore held from
+ * before its time is taken, so that each mapping is either in this list or has
+ * a later record of its own.
  */
 static int pmc_snapshot_describe(struct pmc_snapshot *snapshot,
 				 struct task_struct *process,
@@ -129,9 +137,9 @@ static int pmc_snapshot_describe(struct pmc_snapshot *snapshot,
 	return 0;
 }
 
-/* A thread of the process that the PMC covers and that is not exiting. */
-static struct task_struct *pmc_snapshot_pick(const struct pmc *pmc,
-					     struct task_struct *process)
+/* Returns a reference to a live thread that the PMC measures, or NULL. */
+static struct task_struct *pmc_snapshot_find_thread(const struct pmc *pmc,
+						    struct task_struct *process)
 {
 	struct task_struct *thread, *found = NULL;
 
@@ -151,7 +159,8 @@ static struct task_struct *pmc_snapshot_pick(const struct pmc *pmc,
 static int pmc_snapshot_process(struct pmc_snapshot *snapshot,
 				struct task_struct *process)
 {
-	struct task_struct *thread = pmc_snapshot_pick(snapshot->pmc, process);
+	struct task_struct *thread =
+		pmc_snapshot_find_thread(snapshot->pmc, process);
 	struct mm_struct *mm;
 	bool allowed;
 	int err;
@@ -175,7 +184,10 @@ put_thread:
 	return err;
 }
 
-/* The first process numbered *number or higher, which *number then names. */
+/*
+ * Returns a reference to the first process whose id is *number or higher, and
+ * stores its id there. Returns NULL if there is none.
+ */
 static struct task_struct *pmc_snapshot_next(struct pid_namespace *ns,
 					     s32 *number)
 {
@@ -194,7 +206,11 @@ static struct task_struct *pmc_snapshot_next(struct pid_namespace *ns,
 	return process;
 }
 
-static int pmc_snapshot_gather(struct pmc_snapshot *snapshot, s32 *next_pid)
+/*
+ * Adds whole processes, from *next_pid on, until the buffer is full. Leaves in
+ * *next_pid the process to go on with, or -1 after the last.
+ */
+static int pmc_snapshot_processes(struct pmc_snapshot *snapshot, s32 *next_pid)
 {
 	struct pid_namespace *ns = snapshot->pmc->owner->pid_ns;
 	struct task_struct *process;
@@ -216,6 +232,11 @@ static int pmc_snapshot_gather(struct pmc_snapshot *snapshot, s32 *next_pid)
 	return 0;
 }
 
+/*
+ * Handles HWPMC_IOC_SNAPSHOT.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_snapshot_ioctl(struct pmc *pmc, void *argument)
 {
 	struct hwpmc_snapshot *request = argument;
@@ -242,7 +263,7 @@ int pmc_snapshot_ioctl(struct pmc *pmc, void *argument)
 	snapshot->used = 0;
 	snapshot->full = false;
 
-	err = pmc_snapshot_gather(snapshot, &request->next_pid);
+	err = pmc_snapshot_processes(snapshot, &request->next_pid);
 	if (!err && copy_to_user(u64_to_user_ptr(request->buffer),
 				 snapshot->buffer, snapshot->used))
 		err = -EFAULT;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests that attach PMCs to targets and detach them. */
+/* The ioctls that attach PMCs to targets, and detach them. */
 #include <linux/sched/task.h>
 
 #include "base/owner.h"
 #include "control/target.h"
 #include "ioctl/ioctl.h"
 
-/* A process whose first thread has exited is reached through another. */
+/*
+ * Returns a reference to the task that a request names, or NULL. If the target
+ * is a process and that thread is exiting, another of its threads stands in.
+ */
 static struct task_struct *pmc_find_task(const struct hwpmc_target *target)
 {
 	struct task_struct *task = current, *thread;
@@ -37,6 +40,11 @@ static int pmc_check_target(const struct pmc *pmc,
 	return pmc->nr_cpu_counters || target->id < 0 ? -EINVAL : 0;
 }
 
+/*
+ * Handles HWPMC_IOC_ATTACH.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_attach_ioctl(struct pmc *pmc, void *argument)
 {
 	const struct hwpmc_target *target = argument;
@@ -58,6 +66,11 @@ int pmc_attach_ioctl(struct pmc *pmc, void *argument)
 	return err;
 }
 
+/*
+ * Handles HWPMC_IOC_DETACH.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_detach_ioctl(struct pmc *pmc, void *argument)
 {
 	const struct hwpmc_target *target = argument;
@@ -74,11 +87,19 @@ int pmc_detach_ioctl(struct pmc *pmc, void *argument)
 		return -ESRCH;
 	err = pmc_detach_task(pmc, task, target->kind);
 	put_task_struct(task);
-	/* Before the call returns, as on FreeBSD. */
+	/*
+	 * As on FreeBSD, a SIGIO for the last target is sent before the return.
+	 */
 	pmc_owner_signal(pmc->owner);
 	return err;
 }
 
+/*
+ * Handles HWPMC_IOC_EXCLUDE_THREAD. The owner's PMCs stop following the calling
+ * thread, and a later attach to its process passes it over.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_exclude_thread_ioctl(struct pmc_owner *owner, void *argument)
 {
 	const struct hwpmc_plain *plain = argument;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The requests that hand in unwind tables, and that copy a process's mappings. */
+/* The ioctls that hand in unwind tables, and that copy a process's mappings. */
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 
@@ -8,6 +8,11 @@
 #include "ioctl/ioctl.h"
 #include "sample/recording.h"
 
+/*
+ * Handles HWPMC_IOC_UNWIND_TABLE.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_unwind_table_ioctl(struct pmc_owner *owner, void *argument)
 {
 	const struct hwpmc_unwind_table *request = argument;
@@ -33,24 +38,31 @@ int pmc_unwind_table_ioctl(struct pmc_owner *owner, void *argument)
 		      pmc_unwind_set_table(unwind, &id, request);
 }
 
+/* Returns a reference to a thread, or NULL unless the owner samples it. */
 static struct task_struct *pmc_unwind_find_thread(struct pmc_owner *owner,
 						  pid_t tid)
 {
 	struct task_struct *task;
 	struct pmc_thread_counter *tc;
-	bool covered;
+	bool sampled;
 
 	rcu_read_lock();
 	task = pid_task(find_vpid(tid), PIDTYPE_PID);
-	covered = task && owner->nr_watching_all;
-	pmc_for_each_thread_counter(tc, task) covered |=
-		tc->counter.task == task && tc->counter.pmc->owner == owner &&
-		pmc_is_sampling(tc->counter.pmc);
-	task = covered ? get_task_struct(task) : NULL;
+	sampled = task && owner->nr_watching_all;
+	pmc_for_each_thread_counter(tc, task)
+		sampled |= tc->counter.task == task &&
+			   tc->counter.pmc->owner == owner &&
+			   pmc_is_sampling(tc->counter.pmc);
+	task = sampled ? get_task_struct(task) : NULL;
 	rcu_read_unlock();
 	return task;
 }
 
+/*
+ * Handles HWPMC_IOC_UNWIND_PROCESS.
+ *
+ * Context: process, under the owner's lock; may sleep.
+ */
 int pmc_unwind_process_ioctl(struct pmc_owner *owner, void *argument)
 {
 	const struct hwpmc_unwind_process *request = argument;
