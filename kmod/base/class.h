@@ -14,13 +14,13 @@
  *	counters; otherwise release them all. Returns 0 or a negative errno.
  *	Sleeps, under the owner's lock.
  * @total: return the count over all threads. Sleeps, under the owner's lock.
- * @hold: keep child events from being added and removed. Sleeps, under the
- *	owner's lock.
- * @let_go: undo @hold.
+ * @lock_children: keep child events from being added and removed. Sleeps, under
+ *	the owner's lock.
+ * @unlock_children: undo @lock_children.
  * @refresh: bring the current thread's event up to date. Interrupts are off.
  * @sum: return the count as of the last @refresh. With @starting, the thread
- *	counters' own counts go on from this point. Called between @hold and
- *	@let_go, with preemption off.
+ *	counters' own counts go on from this point. Called with the children
+ *	locked and preemption off.
  * @missing: return whether a followed thread lacks its event. Called under
  *	pmc_threads_lock.
  * @drop: a thread has been detached; return whether @sync has to follow. Called
@@ -30,8 +30,8 @@
 struct pmc_thread_ops {
 	int (*sync)(struct pmc *pmc, bool run);
 	u64 (*total)(struct pmc *pmc);
-	void (*hold)(struct pmc *pmc);
-	void (*let_go)(struct pmc *pmc);
+	void (*lock_children)(struct pmc *pmc);
+	void (*unlock_children)(struct pmc *pmc);
 	void (*refresh)(struct pmc *pmc);
 	u64 (*sum)(struct pmc *pmc, bool starting);
 	bool (*missing)(struct pmc *pmc, struct task_struct *task);

@@ -86,7 +86,7 @@ static bool pmc_group_lock_children(struct list_head *pmcs)
 
 	pmc_for_each_member(pmc, pmcs) {
 		if (pmc_thread_ops(pmc)) {
-			pmc->ops->threads->hold(pmc);
+			pmc->ops->threads->lock_children(pmc);
 			locked = true;
 		}
 	}
@@ -101,7 +101,7 @@ static void pmc_group_unlock_children(struct list_head *pmcs)
 	preempt_enable();
 	pmc_for_each_member(pmc, pmcs)
 		if (pmc_thread_ops(pmc))
-			pmc->ops->threads->let_go(pmc);
+			pmc->ops->threads->unlock_children(pmc);
 }
 
 /*

@@ -493,8 +493,8 @@ static int pmc_perf_sync(struct pmc *pmc, bool run)
 const struct pmc_thread_ops pmc_perf_thread_ops = {
 	.sync = pmc_perf_sync,
 	.total = pmc_perf_total,
-	.hold = pmc_perf_lock_children,
-	.let_go = pmc_perf_unlock_children,
+	.lock_children = pmc_perf_lock_children,
+	.unlock_children = pmc_perf_unlock_children,
 	.refresh = pmc_perf_refresh,
 	.sum = pmc_perf_sum,
 	.missing = pmc_perf_missing,
