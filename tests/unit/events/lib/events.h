@@ -5,8 +5,6 @@
 
 #include "event/sources/sources.h"
 
-#define pmc_walk pmc_event_walk
-
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
