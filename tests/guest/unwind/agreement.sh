@@ -11,11 +11,11 @@ lift_throttles
 measure() {
 	set -- instructions,usr 200003 "$fixtures/floor.so"
 	for name in python3 c++; do
-		with_program "$name" "$fixtures/judge" "$@"
+		with_program "$name" "$fixtures/compare_libdw" "$@"
 	done
-	"$fixtures/judge" "$@" "$fixtures/shapes" 10000000 allocating signalled \
+	"$fixtures/compare_libdw" "$@" "$fixtures/shapes" 10000000 allocating signalled \
 		threaded in_vdso
-	"$fixtures/judge" CLOCK.PROF,usr 8 "$fixtures/floor.so" \
+	"$fixtures/compare_libdw" CLOCK.PROF,usr 8 "$fixtures/floor.so" \
 		"$fixtures/words" 4000
 }
 

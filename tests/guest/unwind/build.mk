@@ -27,7 +27,7 @@ $(call unwind_fixture,bare,bare.c,$(UNWIND_CC) -static -nostdlib)
 $(call unwind_fixture,bare-no-cfi,bare.c,$(UNWIND_CC) -static -nostdlib $(UNWIND_NO_EH))
 $(call unwind_fixture,floor.so,floor.c,$(UNWIND_CC) -shared -fPIC -fno-optimize-sibling-calls)
 $(call unwind_fixture,words,words.cc,g++ -O2 -pthread)
-$(call unwind_fixture,parade,parade.c,$(UNWIND_CC))
+$(call unwind_fixture,many_libraries,many_libraries.c,$(UNWIND_CC))
 
 # Small libraries, whose addresses are their offsets.
 UNWIND_LIB := $(UNWIND_CC) -shared -nostdlib -z noseparate-code -z norelro -e entry
@@ -50,7 +50,7 @@ $(UNWIND_OUT)/shapes-split: $(UNWIND_OUT)/shapes-debug-frame
 	$(Q)objcopy --only-keep-debug --compress-debug-sections $< $@.debug
 	$(Q)objcopy --strip-all --add-gnu-debuglink=$@.debug $< $@
 
-$(UNWIND_OUT)/judge: $(call objects,$(UNWIND_SRC)/judge.c \
+$(UNWIND_OUT)/compare_libdw: $(call objects,$(UNWIND_SRC)/compare_libdw.c \
 		tests/guest/lib/check.c) $(STATIC_LIBS)
 	$(call link_test,-Xlinker --wrap=ioctl $(STATIC_LIBS) \
 		$(LIBPMCSTAT_LIBS) $(LIBPMC_LIBS))
@@ -61,5 +61,5 @@ $(BUILD)/tests/guest/unwind/reader: TEST_LIBS += -lpmcstat
 $(BUILD)/obj/tests/guest/unwind/reader.o: OBJ_FLAGS += -fomit-frame-pointer
 
 .PHONY: unwind-files
-unwind-files: $(UNWIND_FILES) $(UNWIND_OUT)/shapes-split $(UNWIND_OUT)/judge
+unwind-files: $(UNWIND_FILES) $(UNWIND_OUT)/shapes-split $(UNWIND_OUT)/compare_libdw
 TEST_FILES += unwind-files

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * usage: parade COUNT ROUNDS EVEN ODD
+ * usage: many_libraries COUNT ROUNDS EVEN ODD
  * Makes COUNT copies of two builds of plugin.S, each with its own build id. It
  * maps each at a new address, runs it for ROUNDS and unmaps it. The first stays
  * mapped, and runs for longer at the end; and so does a new one after that.
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
 	int count;
 
 	if (argc != 5)
-		errx(64, "see the top of parade.c");
+		errx(64, "see the top of many_libraries.c");
 	count = strtol(argv[1], NULL, 10);
 	read_plugin(&plugins[0], argv[3]);
 	read_plugin(&plugins[1], argv[4]);

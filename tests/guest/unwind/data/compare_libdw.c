@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * usage: judge EVENT PERIOD FLOOR COMMAND...
+ * usage: compare_libdw EVENT PERIOD FLOOR COMMAND...
  * Compares the stacks of a command's samples with libdwfl's.
  *
  * The command runs with the library FLOOR preloaded, whose table is kept from
