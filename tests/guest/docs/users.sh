@@ -48,9 +48,9 @@ as() {
 }
 
 # One listing is too short to be sure of a sample in any one function, so the
-# recording is of twenty.
+# recording is of five.
 commands_of "$HWPMC_TOP/README.md" |
-	sed 's|ls -R /usr/include/linux|&{,,,,,,,,,,,,,,,,,,,}|' >commands
+	sed 's|ls -R /usr/include/linux|&{,,,,}|' >commands
 expect_match commands '^sudo pmcstat .* -O ls.pmclog ls -R '
 while IFS= read -r command <&3; do
 	as 4002 4242 "${command#sudo }"

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # The tests of `make test-native` pass with a guest in place of the user's machine,
 # and leave its settings and modules as they were. Without the device they say so.
-# lab-ci: amd-6.12-shared
+# They lift no throttle, so the guest's clock has to follow its instructions.
+# lab: icount-shared
 
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
