@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The udev rule opens the device to the group pmc, and to nobody else.
-# lab: amd-6.12-direct
+# lab-ci: amd-6.12-direct
 # shellcheck source=tests/lib.sh
 . "$HWPMC_TOP/tests/lib.sh"
 

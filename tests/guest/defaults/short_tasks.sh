@@ -11,7 +11,7 @@ record() {
 	shape=$1
 	shift
 	name="$shape, $*"
-	pmcstat -q -d "$@" --weights --folded weights "$split" "$shape" 50 160 200
+	pmcstat -q -d "$@" --weights --folded weights "$split" "$shape" 50 320 400
 }
 
 # check_share POINTS SHAPE OPTION...
@@ -22,14 +22,14 @@ check_share() {
 	expect_between "$name" "$(first_share weights)" $((50 - points)) $((50 + points))
 }
 
-# The tasks' 80 ms are 650 ticks. Their parent is left out, because its loop can
+# The tasks' 160 ms are 1,300 ticks. Their parent is left out, because its loop can
 # keep in step with a clock whose spacing is fixed.
 check_ticks() {
 	record "$@"
-	expect_between "$name" "$(folded_sum weights ';first [0-9]+$')" 572 728
+	expect_between "$name" "$(folded_sum weights ';first [0-9]+$')" 1144 1456
 }
 
-# About 160 samples that fell at random would have a deviation of 4 points. Ours
+# About 320 samples that fell at random would have a deviation of 3 points. Ours
 # are spread more evenly, but the threads of shared mode swap their counters.
 check_share 12 threads -n 1000003 -P instructions,usr
 check_share 12 children --freq 1000 -P instructions,usr

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # An off-CPU profile includes the waits that were in progress at its start or its
 # end, but only the part of each that lies inside the recording.
-# lab: amd-6.12-direct arm64-direct
+# lab-ci: amd-6.12-direct arm64-direct
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 

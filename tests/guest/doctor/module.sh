@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # "pmc doctor" recognises a module that is missing, not loaded, or not the right
 # one.
-# lab: amd-6.12-direct
+# lab-ci: amd-6.12-direct
 
 # shellcheck source=tests/guest/doctor/lib/doctor.sh
 . "$HWPMC_TOP/tests/guest/doctor/lib/doctor.sh"

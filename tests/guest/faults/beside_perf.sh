@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Before, during and after a run of pmcstat, perf either counts rightly or is
 # refused. The NMI watchdog still works afterwards.
-# lab: amd-and-intel
+# lab-ci: amd-and-intel
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

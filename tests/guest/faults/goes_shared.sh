@@ -3,7 +3,7 @@
 # The mode "auto" chooses shared mode and counts when KVM is loaded, when the
 # firmware uses a counter, or when perf cannot be locked out of the PMU. In the
 # last two cases, the mode "direct" is refused.
-# lab: amd-6.*-direct firmware version6
+# lab-ci: amd-6.*-direct firmware version6
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Samples get the right names in a library from dlopen, in another that takes its
 # address after dlclose, and in the vDSO.
-# lab: each-mode
+# lab-ci: each-mode
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Samples get the right names in programs that are in a container, in a memfd or
 # deleted. A program that was replaced never lends them its new names.
-# lab: amd-6.12-direct
+# lab-ci: amd-6.12-direct
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"
