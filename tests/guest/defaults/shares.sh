@@ -3,7 +3,8 @@
 # With no rate given, a program that splits its work 30 to 70 shows those shares
 # in each report, however the work is arranged, and the weights add up to the
 # count.
-# lab-ci: each-mode amd-6.12-shared intel-6.12-direct
+# lab-ci: each-mode amd-6.12-shared
+# lab-full: intel-6.12-direct
 # shellcheck source=tests/guest/defaults/lib/defaults.sh
 . "$HWPMC_TOP/tests/guest/defaults/lib/defaults.sh"
 

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Linux's own driver gets the same results from the emulated PMU that the other
 # tests expect of the module.
-# lab: arm64-direct big-little-direct arm32-direct ppc64-shared k7-direct p6-direct
+# lab: arm64-direct
+# lab-full: big-little-direct arm32-direct ppc64-shared k7-direct p6-direct
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

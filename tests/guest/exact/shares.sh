@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Functions that take 75% and 25% show so within 2 points, under their callers.
-# lab: amd-and-intel k8 zen4 late-nmi foreign
-# lab: hybrid hybrid-shared nehalem
+# lab: each-mode late-nmi arm64-*
+# lab-full: amd-and-intel k8 zen4 hybrid hybrid-shared nehalem foreign
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The manual's examples print what they should.
-# lab: amd-and-intel
+# lab: each-mode
+# lab-full: amd-and-intel
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 lift_throttles

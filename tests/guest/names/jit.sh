@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # Names from /tmp/perf-PID.map are kept in the log, if the process wrote it.
-# lab-ci: each-mode
+# lab-ci: amd-6.12-direct
+# lab-full: intel-6.1-shared
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

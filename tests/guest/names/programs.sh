@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
 # Samples get the right names in programs from each linker and language, and in
 # programs that live for only a millisecond.
-# lab-ci: each-mode
+# lab-ci: amd-6.12-direct
+# lab-full: intel-6.1-shared
 
 # shellcheck source=tests/guest/names/lib/names.sh
 . "$HWPMC_TOP/tests/guest/names/lib/names.sh"

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The tools report each obstacle in one line, with its remedy.
-# lab: amd-and-intel nopmu
+# lab: each-mode intel-6.12-direct nopmu
+# lab-full: amd-and-intel
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # The screen of "pmcstat -T" follows a command, and the key q ends both.
-# lab-ci: each-mode
+# lab-ci: amd-6.12-direct
+# lab-full: intel-6.1-shared
 
 # shellcheck source=tests/guest/tools/lib/live.sh
 . "$HWPMC_TOP/tests/guest/tools/lib/live.sh"

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: BSD-2-Clause
 # libdwfl finds the same frames as the recorder, and as the module by itself.
-# lab-ci: each-mode
+# lab-ci: amd-6.12-direct
+# lab-full: intel-6.1-shared
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 # shellcheck source=tests/guest/unwind/lib/programs.sh
