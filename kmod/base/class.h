@@ -104,11 +104,11 @@ struct pmc_counter_location {
 /**
  * struct pmc_class - one kind of counter on this machine
  * @info: the class as users see it; pmc_class_add() fills in first_row
- * @spares_first_rows: some events fit only the low rows, so prefer the high
+ * @prefers_last_rows: some events fit only the low rows, so prefer the high
  *	ones
  * @special_rows: the mask of rows that some CPU lacks, or that take only some
  *	events
- * @twinned_rows: the mask of fixed rows whose event any programmable counter
+ * @substitutable_rows: the mask of fixed rows whose event any programmable counter
  *	can count as well
  * @registerless: a row stands for no register, so its PMCs can be loaded
  *	together
@@ -130,9 +130,9 @@ struct pmc_counter_location {
  */
 struct pmc_class {
 	struct hwpmc_class_info info;
-	bool spares_first_rows;
+	bool prefers_last_rows;
 	u32 special_rows;
-	u32 twinned_rows;
+	u32 substitutable_rows;
 	bool registerless;
 	int (*check)(struct pmc *pmc, struct hwpmc_allocate *request);
 	int (*setup)(struct pmc *pmc, struct hwpmc_allocate *request);

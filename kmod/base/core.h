@@ -147,9 +147,9 @@ enum {
  * @idle_ns: the time during which no counter was loaded, which @window_ns and
  *	@sampled_ns leave out
  * @saved_ns: when a counter was last saved, by the real clock
- * @never_rests: the event overflows even while no counter is loaded, so
- *	@idle_ns does not grow
- * @nr_unadjusted: the samples taken so far of pmc.unadjusted_samples
+ * @overflows_while_saved: the event overflows even while no counter is loaded,
+ *	so @idle_ns does not grow
+ * @nr_early_samples: the samples taken so far, up to PMC_EARLY_SAMPLES
  * @random: the state of the generator that varies the intervals
  * @scaled_period: the mean interval, in units of 1/256 of an event
  * @sampled_ns: the time of the last sample
@@ -171,10 +171,10 @@ struct pmc_rate {
 	u64 affordable_period;
 	u64 idle_ns;
 	u64 saved_ns;
-	bool never_rests;
+	bool overflows_while_saved;
 
 	/* These fields serve a PMC that samples by frequency. */
-	u32 nr_unadjusted;
+	u32 nr_early_samples;
 	u32 random;
 	u64 scaled_period;
 	u64 sampled_ns;
@@ -376,10 +376,11 @@ struct pmc_cpu_counter {
  * @retired_totals: the totals of its counters that are gone
  * @core_types: the mask of the core types that it covers
  * @encodings: the event for each of those types
- * @covered_ops: the class's operations if @ops is a wrapper, else NULL; see
+ * @class_ops: the class's operations if @ops is a wrapper, else NULL; see
  *	count/core_type.c
  * @unit: the part of the machine that one of its counters measures
- * @alike: the CPUs whose own counters would all give the same count, or NULL
+ * @same_count_cpus: the CPUs whose own counters would all give the same count,
+ *	or NULL
  * @rcu: frees the PMC
  */
 struct pmc {
@@ -456,9 +457,9 @@ struct pmc {
 	/* These fields are set at allocation too. */
 	u32 core_types;
 	struct hwpmc_encoding encodings[HWPMC_CORE_TYPES_MAX];
-	const struct pmc_ops *covered_ops;
+	const struct pmc_ops *class_ops;
 	enum hwpmc_unit unit;
-	const struct cpumask *alike;
+	const struct cpumask *same_count_cpus;
 
 	struct rcu_head rcu;
 };

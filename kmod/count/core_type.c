@@ -90,7 +90,7 @@ int pmc_core_types_choose(struct pmc *pmc, struct hwpmc_allocate *request)
 static const struct pmc_ops *pmc_ops_on(const struct pmc *pmc, unsigned int cpu)
 {
 	return pmc->core_types & per_cpu(pmc_core_type_bit, cpu) ?
-		       pmc->covered_ops :
+		       pmc->class_ops :
 		       NULL;
 }
 
@@ -171,7 +171,7 @@ static const struct pmc_ops pmc_wrapper_ops = {
  *
  * Context: process, under the owner's lock; may sleep.
  */
-int pmc_core_types_confine(struct pmc *pmc)
+int pmc_core_types_wrap_ops(struct pmc *pmc)
 {
 	struct pmc_ops *ops;
 
@@ -182,7 +182,7 @@ int pmc_core_types_confine(struct pmc *pmc)
 	if (!ops)
 		return -ENOMEM;
 	ops->threads = pmc->ops->threads;
-	pmc->covered_ops = pmc->ops;
+	pmc->class_ops = pmc->ops;
 	pmc->ops = ops;
 	pmc->follows_switches = true;
 	return 0;
@@ -195,6 +195,6 @@ int pmc_core_types_confine(struct pmc *pmc)
  */
 void pmc_core_types_free(struct pmc *pmc)
 {
-	if (pmc->covered_ops)
+	if (pmc->class_ops)
 		kfree(pmc->ops);
 }

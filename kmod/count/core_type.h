@@ -46,7 +46,7 @@ static inline unsigned int pmc_core_type(void)
 
 int pmc_core_type_cpu(unsigned int type);
 int pmc_core_types_choose(struct pmc *pmc, struct hwpmc_allocate *request);
-int pmc_core_types_confine(struct pmc *pmc);
+int pmc_core_types_wrap_ops(struct pmc *pmc);
 void pmc_core_types_free(struct pmc *pmc);
 
 #endif /* PMC_COUNT_CORE_TYPE_H */

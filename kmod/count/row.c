@@ -189,8 +189,10 @@ static bool pmc_row_has_duplicate(const struct pmc_row *row,
 		if (holder->owner == pmc->owner && holder->cpu != pmc->cpu &&
 		    holder->config == pmc->config &&
 		    holder->config1 == pmc->config1 &&
-		    (holder->alike ? cpumask_test_cpu(pmc->cpu, holder->alike) :
-				     pmc_uses_counter_of(holder, pmc->cpu)))
+		    (holder->same_count_cpus ?
+			     cpumask_test_cpu(pmc->cpu,
+					      holder->same_count_cpus) :
+			     pmc_uses_counter_of(holder, pmc->cpu)))
 			return true;
 	return false;
 }
@@ -233,7 +235,7 @@ int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request)
 			refusal = HWPMC_REFUSAL_LAST_COUNTER;
 		} else if (cost < best_cost ||
 			   (cost == best_cost &&
-			    pmc->class->spares_first_rows)) {
+			    pmc->class->prefers_last_rows)) {
 			best_cost = cost;
 			pmc->row = number;
 		}

@@ -20,7 +20,7 @@ static inline bool pmc_rows_collide(const struct pmc *pmc,
 	return pmc == other ||
 	       READ_ONCE(pmc->backend) != HWPMC_BACKEND_SHARED ||
 	       READ_ONCE(other->backend) != HWPMC_BACKEND_SHARED ||
-	       !(pmc->class->twinned_rows & BIT(pmc_class_index(pmc)));
+	       !(pmc->class->substitutable_rows & BIT(pmc_class_index(pmc)));
 }
 
 int pmc_row_claim(struct pmc *pmc, struct hwpmc_allocate *request);

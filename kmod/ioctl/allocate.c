@@ -159,7 +159,7 @@ static int pmc_acquire(struct pmc *pmc, struct hwpmc_allocate *request)
 	err = pmc->class->setup(pmc, request);
 	if (err)
 		goto release_row;
-	err = pmc_core_types_confine(pmc) ?: pmc_use_hooks(pmc, request);
+	err = pmc_core_types_wrap_ops(pmc) ?: pmc_use_hooks(pmc, request);
 	if (!err && pmc_is_system(pmc))
 		err = pmc_cpu_counters_alloc(pmc);
 	if (err)

@@ -48,7 +48,7 @@ static u32 pmc_period_sampler_phase(struct pmc *pmc, struct pmc_rate *rate)
 	u32 phase = pmc_period_phase(pmc);
 
 	/* The rate may be another CPU's, and either answer will do. */
-	if (data_race(rate->nr_unadjusted) < PMC_EARLY_SAMPLES)
+	if (data_race(rate->nr_early_samples) < PMC_EARLY_SAMPLES)
 		return phase;
 	return pmc_rate_random(rate, phase);
 }

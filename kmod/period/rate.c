@@ -166,7 +166,7 @@ bool pmc_rate_cpu_samples(unsigned int cpu)
 void pmc_rate_load(struct pmc_rate *rate)
 {
 	__this_cpu_inc(pmc_nr_sampling);
-	if (!rate->never_rests)
+	if (!rate->overflows_while_saved)
 		rate->idle_ns += ktime_get_mono_fast_ns() - rate->saved_ns;
 }
 
@@ -330,8 +330,8 @@ u64 pmc_rate_adjust_freq(struct pmc *pmc, struct pmc_rate *rate, u64 events,
 			       rate->recent_events / PMC_MEMORY_SAMPLES;
 	rate->recent_ns += min(run_ns, 2 * PMC_MEMORY_SAMPLES * wanted_ns) -
 			   rate->recent_ns / PMC_MEMORY_SAMPLES;
-	if (unlikely(rate->nr_unadjusted < PMC_EARLY_SAMPLES) &&
-	    rate->nr_unadjusted++ < pmc->unadjusted_samples)
+	if (unlikely(rate->nr_early_samples < PMC_EARLY_SAMPLES) &&
+	    rate->nr_early_samples++ < pmc->unadjusted_samples)
 		return pmc_rate_period(pmc, rate);
 	/*
 	 * This cannot overflow: the scaled events have at most 58 bits, and the

@@ -170,7 +170,7 @@ static enum pmclog_state take_linux(struct parser *parser)
 			"the log has samples in a newer form than this libpmc reads; use the tools that wrote it");
 	} else if (pmclog_type_is_known(raw_type(parser))) {
 		memcpy(&parser->aligned, parser->raw, parser->raw_bytes);
-		problem = pmclog_record_fault(&parser->aligned.header);
+		problem = pmclog_record_problem(&parser->aligned.header);
 	} else {
 		return PMCLOG_OK;
 	}

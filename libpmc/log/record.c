@@ -138,7 +138,7 @@ static bool parts_are_valid(const struct hwpmc_record *record)
 	}
 }
 
-const char *pmclog_record_fault(const struct hwpmc_record *record)
+const char *pmclog_record_problem(const struct hwpmc_record *record)
 {
 	const struct hwpmc_record_sample *sample = (const void *)record;
 	size_t length = pmclog_length_of(record);
@@ -161,7 +161,7 @@ const char *pmclog_record_fault(const struct hwpmc_record *record)
 
 int pmclog_record_check(const struct hwpmc_record *record)
 {
-	const char *problem = pmclog_record_fault(record);
+	const char *problem = pmclog_record_problem(record);
 
 	if (!problem)
 		return 0;

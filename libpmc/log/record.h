@@ -32,7 +32,7 @@ bool pmclog_sections_are_valid(const struct hwpmc_record_sample *sample);
  * Returns NULL for a valid record of a known type, or else a phrase that says
  * what is wrong with it.
  */
-const char *pmclog_record_fault(const struct hwpmc_record *record);
+const char *pmclog_record_problem(const struct hwpmc_record *record);
 
 /* Checks a record that a caller gave. Returns 0, or -1 with EINVAL. */
 int pmclog_record_check(const struct hwpmc_record *record);

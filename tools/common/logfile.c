@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clash.h"
+#include "overwrite.h"
 #include "logfile.h"
 #include "progress.h"
 #include "stream.h"
@@ -28,7 +28,7 @@ static void on_interrupt(int number)
 	interrupted = true;
 }
 
-void logfile_adopt(struct logfile *log, int fd, const char *name)
+void logfile_open_fd(struct logfile *log, int fd, const char *name)
 {
 	struct stat file;
 
@@ -54,12 +54,12 @@ void logfile_open(struct logfile *log, const char *path)
 					.sa_flags = SA_RESETHAND | SA_RESTART };
 	int fd;
 
-	clash_check_log("-", path);
+	overwrite_check_log("-", path);
 	fd = stream_open_log(path);
 	if (isatty(fd))
 		refuse("a log cannot be typed: name a file, or pipe one in");
-	logfile_adopt(log, fd,
-		      stream_is_standard(path) ? "standard input" : path);
+	logfile_open_fd(log, fd,
+			stream_is_standard(path) ? "standard input" : path);
 	if (log->is_stream)
 		sigaction(SIGINT, &once, NULL);
 }
@@ -84,8 +84,8 @@ static void show_progress(const struct logfile *log)
 
 static void wait_for_input(struct logfile *log, int fd)
 {
-	if (log->attend) {
-		log->stopped = !log->attend(log->context, fd);
+	if (log->wait_fn) {
+		log->stopped = !log->wait_fn(log->context, fd);
 	} else {
 		show_progress(log);
 		logfile_wait(fd);
@@ -176,7 +176,7 @@ void logfile_require_log(struct logfile *log)
 		exit(logfile_close(log));
 }
 
-void logfile_spare(struct logfile *log, const struct output *output)
+void logfile_keep_old_output(struct logfile *log, const struct output *output)
 {
 	if (log->records || !output_replaces_data(output))
 		return;

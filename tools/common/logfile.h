@@ -17,7 +17,7 @@ struct logfile {
 	 * descriptor to wait for; it also calls it with -1 every few thousand
 	 * records. Returning false stops the reading.
 	 */
-	bool (*attend)(void *context, int fd);
+	bool (*wait_fn)(void *context, int fd);
 	void *context;
 	/* Optional. This output is committed when the first record is read. */
 	struct output *output;
@@ -38,7 +38,7 @@ struct logfile {
 /* If path is a pipe or a socket, SIGINT then ends the input and not the tool. */
 void logfile_open(struct logfile *log, const char *path);
 /* Reads from fd, which logfile_close() closes. Messages call the log name. */
-void logfile_adopt(struct logfile *log, int fd, const char *name);
+void logfile_open_fd(struct logfile *log, int fd, const char *name);
 
 /*
  * Use only one of these on a log: logfile_next() gives the native records, and
@@ -47,12 +47,12 @@ void logfile_adopt(struct logfile *log, int fd, const char *name);
 const struct hwpmc_record *logfile_next(struct logfile *log);
 bool logfile_read(struct logfile *log, struct pmclog_ev *event);
 
-/* Waits up to a second for input, unless fd is -1. attend may call it. */
+/* Waits up to a second for input, unless fd is -1. wait_fn may call it. */
 void logfile_wait(int fd);
 /* Ends the tool if the input has proved not to be a log at all. */
 void logfile_require_log(struct logfile *log);
 /* Ends the tool if the log had no record and output would replace old data. */
-void logfile_spare(struct logfile *log, const struct output *output);
+void logfile_keep_old_output(struct logfile *log, const struct output *output);
 /* Reports any damage, closes the log and returns the exit status. */
 int logfile_close(struct logfile *log);
 

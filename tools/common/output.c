@@ -42,7 +42,7 @@ static int failed(const char *path, int error)
 			strerror(error));
 }
 
-const char *output_plain_path(const char *path)
+const char *output_normalize_stdout(const char *path)
 {
 	struct dir_entry entry;
 	bool is_standard;
@@ -188,7 +188,7 @@ int output_open(struct output *output, const char *path, enum output_kind kind,
 	if (!output->has_exit_handler)
 		on_exit(undo, output);
 	*output = (struct output){
-		.path = output_plain_path(path),
+		.path = output_normalize_stdout(path),
 		.kind = kind,
 		.is_private = is_private || kind == OUTPUT_LOG,
 		.entry.folder = -1,

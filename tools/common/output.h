@@ -55,7 +55,7 @@ struct output {
 };
 
 /* Returns "-" for any name of standard output, such as /dev/stdout; else path. */
-const char *output_plain_path(const char *path);
+const char *output_normalize_stdout(const char *path);
 
 /* A log is private whatever is_private says. */
 int output_open(struct output *output, const char *path, enum output_kind kind,

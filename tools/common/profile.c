@@ -48,7 +48,7 @@ int profile_load(struct pmcstat_profile *profile, const char *path)
 	return logfile_close(&log);
 }
 
-void profile_tell_limit(void *context, const struct pmcstat_limit *limit)
+void profile_print_warning(void *context, const struct pmcstat_limit *limit)
 {
 	const char *name = context;
 
@@ -57,10 +57,10 @@ void profile_tell_limit(void *context, const struct pmcstat_limit *limit)
 		*limit->remedy ? "; " : "", limit->remedy);
 }
 
-void profile_tell_limits(struct pmcstat_profile *profile, const char *name)
+void profile_print_warnings(struct pmcstat_profile *profile, const char *name)
 {
 	profile_check(profile,
-		      pmcstat_profile_limits(profile, profile_tell_limit,
+		      pmcstat_profile_limits(profile, profile_print_warning,
 					     (void *)name));
 	progress_clear();
 }

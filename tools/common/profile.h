@@ -15,7 +15,7 @@ void profile_check(const struct pmcstat_profile *profile, int result);
 int profile_load(struct pmcstat_profile *profile, const char *path);
 
 /* A pmcstat_limit_fn that warns. The context is the log's name, or NULL. */
-void profile_tell_limit(void *context, const struct pmcstat_limit *limit);
-void profile_tell_limits(struct pmcstat_profile *profile, const char *name);
+void profile_print_warning(void *context, const struct pmcstat_limit *limit);
+void profile_print_warnings(struct pmcstat_profile *profile, const char *name);
 
 #endif /* TOOL_PROFILE_H */

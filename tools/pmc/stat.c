@@ -8,7 +8,7 @@
 
 #include <pmc_event.h>
 
-#include "common/clash.h"
+#include "common/overwrite.h"
 #include "common/driver.h"
 #include "common/output.h"
 #include "common/parse.h"
@@ -156,7 +156,8 @@ static void open_output(struct stat_run *run)
 		run->out = stream_buffered_stderr();
 		return;
 	}
-	clash_check_command(run->path, run->command.path, run->command.argv);
+	overwrite_check_command(run->path, run->command.path,
+				run->command.argv);
 	signals_allow_ending(&run->signals, true);
 	output_must(output_open(&run->output, run->path, OUTPUT_TEXT, false));
 	output_must(output_create(&run->output));
@@ -263,7 +264,7 @@ static int measure(int argc, char **argv, bool system)
 
 	run.system = system;
 	parse_options(&run, argc, argv);
-	clash_check_output(run.path);
+	overwrite_check_output(run.path);
 	signals_block(&run.signals);
 	driver_open();
 	command_find(&run.command);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clash.h"
+#include "common/overwrite.h"
 #include "common/parse.h"
 #include "common/progress.h"
 #include "common/stream.h"
@@ -72,7 +72,7 @@ static void parse_options(struct annotation *all, int argc, char **argv)
 	all->binary = argv[optind + 1];
 	if (access(all->binary, R_OK))
 		die(EX_OSERR, "cannot read \"%s\": %m", all->binary);
-	if (clash_input("-", all->binary))
+	if (output_is_input("-", all->binary))
 		refuse("standard output is the program to list: write to another file");
 }
 
@@ -264,7 +264,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < all.nr_functions && !ferror(stdout); i++)
 		print_function(&all, &all.functions[i]);
 	status = stream_close(stdout, "-") ?: status;
-	profile_tell_limits(profile, NULL);
+	profile_print_warnings(profile, NULL);
 	if (!all.nr_functions)
 		die(EX_DATAERR,
 		    "no function of \"%s\" has %g%% of the samples; lower -l, or see where they are with pmcstat -R LOG -T",

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clash.h"
+#include "common/overwrite.h"
 #include "common/stream.h"
 #include "files.h"
 
@@ -20,9 +20,10 @@ static const char *path_of(const struct options *options, size_t output)
 void files_normalize_stdout(struct options *options)
 {
 	for (size_t i = 0; i < NR_REPORTS; i++)
-		options->reports[i] = output_plain_path(options->reports[i]);
-	options->text_path = output_plain_path(options->text_path);
-	options->log_out = output_plain_path(options->log_out);
+		options->reports[i] =
+			output_normalize_stdout(options->reports[i]);
+	options->text_path = output_normalize_stdout(options->text_path);
+	options->log_out = output_normalize_stdout(options->log_out);
 }
 
 /* The standard streams may go to one file: with 2>&1 they share an offset. */
@@ -34,7 +35,7 @@ static bool is_standard_stream(const char *path)
 static void check_pair(const char *a, const char *b)
 {
 	if (a && b && !(is_standard_stream(a) && is_standard_stream(b)) &&
-	    clash_outputs(a, b))
+	    outputs_are_same_file(a, b))
 		refuse("two outputs go to \"%s\": give each its own file",
 		       stream_is_standard(a) ? b : a);
 }
@@ -69,13 +70,13 @@ void files_check(const struct options *options)
 	for (size_t i = 0; i < NR_OUTPUTS; i++) {
 		const char *path = path_of(options, i);
 
-		clash_check_log(path, options->log_in);
+		overwrite_check_log(path, options->log_in);
 		for (size_t j = 0; j < i; j++)
 			check_pair(path, path_of(options, j));
-		clash_check_output(path);
+		overwrite_check_output(path);
 	}
 	if (options->log_out && stream_is_standard(options->log_out) &&
-	    clash_outputs("-", "/dev/stderr"))
+	    outputs_are_same_file("-", "/dev/stderr"))
 		refuse("standard error goes into the log's file: send it elsewhere");
 	for (size_t i = 0; options->given['g'] && i < options->nr_events; i++)
 		if (PMC_IS_SAMPLING_MODE(options->events[i].mode))
@@ -142,8 +143,8 @@ void files_open(struct files *files, const struct options *options,
 		const char *program)
 {
 	for (size_t i = 0; program && i < NR_OUTPUTS; i++)
-		clash_check_command(path_of(options, i), program,
-				    options->command);
+		overwrite_check_command(path_of(options, i), program,
+					options->command);
 	for (enum report i = 0; i < NR_REPORTS; i++)
 		if (options->reports[i])
 			open_report(files, options, i);

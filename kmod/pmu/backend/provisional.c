@@ -76,18 +76,18 @@ void pmc_provisional_unbind_all(void)
 /*
  * The new backend has replaced pmc->ops. If the PMC covers only some types of
  * core, puts the operations of count/core_type.c in front of the backend's
- * again. @confined is the PMC's earlier copy of those, or NULL.
+ * again. @wrapper is the PMC's earlier copy of those, or NULL.
  */
-static void pmc_provisional_confine(struct pmc *pmc, struct pmc_ops *confined)
+static void pmc_provisional_wrap_ops(struct pmc *pmc, struct pmc_ops *wrapper)
 {
-	if (!confined) {
-		if (pmc_core_types_confine(pmc))
+	if (!wrapper) {
+		if (pmc_core_types_wrap_ops(pmc))
 			pmc_set_status(pmc, HWPMC_STATUS_UNCOVERED);
 		return;
 	}
-	WRITE_ONCE(confined->threads, pmc->ops->threads);
-	pmc->covered_ops = pmc->ops;
-	WRITE_ONCE(pmc->ops, confined);
+	WRITE_ONCE(wrapper->threads, pmc->ops->threads);
+	pmc->class_ops = pmc->ops;
+	WRITE_ONCE(pmc->ops, wrapper);
 	pmc->follows_switches = true;
 }
 
@@ -102,8 +102,8 @@ static void pmc_provisional_confine(struct pmc *pmc, struct pmc_ops *confined)
  */
 int pmc_provisional_rebind(struct pmc *pmc)
 {
-	struct pmc_ops *confined =
-		pmc->covered_ops ? (struct pmc_ops *)pmc->ops : NULL;
+	struct pmc_ops *wrapper = pmc->class_ops ? (struct pmc_ops *)pmc->ops :
+						   NULL;
 	u64 events = pmc_counters_sum(pmc, PMC_TOTAL_EVENTS);
 	struct hwpmc_allocate request = {};
 	int err;
@@ -112,7 +112,7 @@ int pmc_provisional_rebind(struct pmc *pmc)
 	err = pmc->class->setup(pmc, &request);
 	if (err)
 		return err == -ENOMEM ? err : -ENOSPC;
-	pmc_provisional_confine(pmc, confined);
+	pmc_provisional_wrap_ops(pmc, wrapper);
 	/*
 	 * The perf backend sums only its events, so the seed takes the old
 	 * count.

@@ -82,7 +82,7 @@ int pmc_perf_open(struct pmc_cpu_counter *cc)
 	struct perf_event *event;
 
 	counter->period.is_new = pmc_is_sampling(counter->pmc);
-	cc->rate.never_rests = true;
+	cc->rate.overflows_while_saved = true;
 	cc->rate.sampled_ns = ktime_get_mono_fast_ns();
 	event = pmc_perf_create(counter->pmc, &attr, cc->cpu, NULL, &cc->rate,
 				pmc_perf_cpu_overflow, cc);

@@ -58,7 +58,7 @@ static int pmc_amd_check(struct pmc *pmc, struct hwpmc_allocate *request)
 		return pmc_refuse(request, HWPMC_REFUSAL_BAD_EVENT);
 	if (pmc_is_system(pmc) &&
 	    pmc_amd_is_northbridge(pmc_amd_event(pmc->config)))
-		pmc->alike = topology_die_cpumask(pmc->cpu);
+		pmc->same_count_cpus = topology_die_cpumask(pmc->cpu);
 	return 0;
 }
 

@@ -206,7 +206,7 @@ static struct pmc_class pmc_iaf_class = {
 	 * Programmable counters can count all these events but reference
 	 * cycles.
 	 */
-	.twinned_rows = BIT(0) | BIT(1) | BIT(3),
+	.substitutable_rows = BIT(0) | BIT(1) | BIT(3),
 	.check = pmc_iaf_check,
 	.setup = pmc_iaf_setup,
 	.teardown = pmc_backend_teardown,
@@ -361,7 +361,7 @@ void pmc_intel_probe(void)
 	 * Where there are more than four counters, many events need the first
 	 * four.
 	 */
-	pmc_iap_class.spares_first_rows = iap->nr_rows > 4;
+	pmc_iap_class.prefers_last_rows = iap->nr_rows > 4;
 
 	pmc_class_add(&pmc_iap_class);
 	if (iaf->nr_rows)

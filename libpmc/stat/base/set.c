@@ -111,8 +111,8 @@ static int add_slots(struct stat_set *set)
 	return 0;
 }
 
-uint32_t stat_set_announce(const struct stat_set *set, const void *key,
-			   size_t key_bytes)
+uint32_t stat_set_hash_and_prefetch(const struct stat_set *set, const void *key,
+				    size_t key_bytes)
 {
 	uint32_t hash = stat_hash(key, key_bytes);
 

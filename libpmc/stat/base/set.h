@@ -40,12 +40,12 @@ void *stat_set_find(const struct stat_set *set, size_t key_offset,
 
 /*
  * stat_set_get() in three steps, so that the caller can do other work while the
- * memory is fetched. stat_set_announce() returns the key's hash and prefetches
+ * memory is fetched. stat_set_hash_and_prefetch() returns the key's hash and prefetches
  * its slot. stat_set_prefetch() prefetches that many bytes of the object.
  * stat_set_get_hashed() completes the look-up.
  */
-uint32_t stat_set_announce(const struct stat_set *set, const void *key,
-			   size_t key_bytes);
+uint32_t stat_set_hash_and_prefetch(const struct stat_set *set, const void *key,
+				    size_t key_bytes);
 void stat_set_prefetch(const struct stat_set *set, uint32_t hash, size_t bytes);
 void *stat_set_get_hashed(struct stat_set *set, size_t key_offset,
 			  const void *key, size_t key_bytes, uint32_t hash);

@@ -42,8 +42,9 @@ void stat_put_text(FILE *out, const char *text)
 	fputs(pmcstat_safe_text(safe, sizeof(safe), text), out);
 }
 
-void stat_tell(const struct stat_teller *sink, enum pmcstat_limit_kind kind,
-	       uint64_t count, const char *remedy, const char *format, ...)
+void stat_warn(const struct stat_warning_sink *sink,
+	       enum pmcstat_limit_kind kind, uint64_t count, const char *remedy,
+	       const char *format, ...)
 {
 	char problem[STAT_NAME_BYTES];
 	struct pmcstat_limit limit = { kind, count, problem, remedy };

@@ -12,14 +12,14 @@
 void stat_put_text(FILE *out, const char *text);
 
 /* The callback of the library's user that receives warnings, and its context. */
-struct stat_teller {
+struct stat_warning_sink {
 	pmcstat_limit_fn *warning_fn;
 	void *context;
 };
 
 /* Passes one warning to sink. Its problem is formatted, and then made safe. */
 __attribute__((format(printf, 5, 6))) void
-stat_tell(const struct stat_teller *sink, enum pmcstat_limit_kind kind,
+stat_warn(const struct stat_warning_sink *sink, enum pmcstat_limit_kind kind,
 	  uint64_t count, const char *remedy, const char *format, ...);
 
 /* Demangles a C++ or Rust symbol into buffer and returns that; else symbol. */

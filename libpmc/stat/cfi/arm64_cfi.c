@@ -99,6 +99,6 @@ const struct stat_machine stat_arm64_machine = {
 	.id = EM_AARCH64,
 	.stack_pointer = HWPMC_ARM64_SP,
 	.called = HWPMC_ARM64_RULE_CALLED,
-	.gap_reader = &stat_arm64_stubs,
+	.gap_reader = &stat_arm64_gap_reader,
 	.translate = translate,
 };

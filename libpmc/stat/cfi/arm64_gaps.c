@@ -9,7 +9,7 @@
 #include "arm64.h"
 #include "arm64_decode.h"
 
-#define WORDS_MAX (STAT_STUB_BYTES_MAX / STAT_A64_BYTES)
+#define WORDS_MAX (STAT_GAP_BYTES_MAX / STAT_A64_BYTES)
 #define DEPTH_MAX (1 << 20)
 
 enum {
@@ -27,7 +27,7 @@ struct frame {
 
 /* Positions in this struct count instructions, not bytes. */
 struct reader {
-	const struct stat_stub *gap;
+	const struct stat_gap_code *gap;
 	size_t count;
 	size_t start; /* of the function that is being read */
 	/* The function has an exit that only a real function could have. */
@@ -46,7 +46,7 @@ static uint32_t word_at(const uint8_t *code, size_t at)
 	return le32toh(word);
 }
 
-static void fill(const struct stat_stub *gap, size_t at, uint32_t rule)
+static void fill(const struct stat_gap_code *gap, size_t at, uint32_t rule)
 {
 	for (size_t i = 0; i < STAT_A64_BYTES; i++)
 		gap->rules[at * STAT_A64_BYTES + i] = rule;
@@ -108,7 +108,7 @@ static bool apply(struct frame *frame, const struct stat_a64_instruction *it)
 	return true;
 }
 
-static size_t read_plt(const struct stat_stub *gap)
+static size_t read_plt(const struct stat_gap_code *gap)
 {
 	struct frame frame = { 0 };
 	size_t at;
@@ -128,7 +128,7 @@ static size_t read_plt(const struct stat_stub *gap)
 	return at * STAT_A64_BYTES;
 }
 
-static size_t read_entry(const struct stat_stub *gap)
+static size_t read_entry(const struct stat_gap_code *gap)
 {
 	size_t at = 0, end = gap->bytes / STAT_A64_BYTES, furthest = 0;
 	bool would_exit = false;
@@ -241,7 +241,7 @@ static size_t mark_signal_returns(const struct reader *reader, size_t known)
 	return known;
 }
 
-static size_t read_functions(const struct stat_stub *gap)
+static size_t read_functions(const struct stat_gap_code *gap)
 {
 	struct reader reader;
 	size_t at;
@@ -278,8 +278,8 @@ static bool keeps_frame_pointers(const uint8_t *code, size_t bytes)
 	return memmem(code, bytes, &prologue, sizeof(prologue));
 }
 
-const struct stat_stub_reader stat_arm64_stubs = {
-	.stub_bytes = STAT_STUB_BYTES_MAX,
+const struct stat_gap_reader stat_arm64_gap_reader = {
+	.max_bytes = STAT_GAP_BYTES_MAX,
 	.read_plt = read_plt,
 	.read_entry = read_entry,
 	.read_functions = read_functions,

@@ -25,25 +25,25 @@
 #define STAT_X86_RULE_CALLED \
 	HWPMC_X86_RULE(HWPMC_X86_RULE_CFA, HWPMC_X86_RSP, 1, 0, 0)
 
-#define STAT_LAG_BYTES	    4
-#define STAT_STUB_BYTES_MAX 8192
+#define STAT_LAG_BYTES	   4
+#define STAT_GAP_BYTES_MAX 8192
 
 /* The first bytes of a gap, which is code that has no CFI. */
-struct stat_stub {
+struct stat_gap_code {
 	const uint8_t *code;
 	size_t bytes; /* at most the reader's max_bytes */
 	uint32_t *rules; /* filled in by the reader, one for each byte */
 };
 
-struct stat_stub_reader {
-	size_t stub_bytes;
+struct stat_gap_reader {
+	size_t max_bytes;
 	/*
 	 * Each read_*() function fills in the rules of as many leading bytes as
 	 * it is certain of, and returns that number.
 	 */
-	size_t (*read_plt)(const struct stat_stub *gap);
-	size_t (*read_entry)(const struct stat_stub *gap);
-	size_t (*read_functions)(const struct stat_stub *gap);
+	size_t (*read_plt)(const struct stat_gap_code *gap);
+	size_t (*read_entry)(const struct stat_gap_code *gap);
+	size_t (*read_functions)(const struct stat_gap_code *gap);
 	bool (*keeps_frame_pointers)(const uint8_t *code, size_t bytes);
 };
 
@@ -51,7 +51,7 @@ struct stat_machine {
 	uint32_t id; /* e_machine */
 	unsigned int stack_pointer; /* DWARF's number for it */
 	uint32_t called; /* the rule at the first instruction of a function */
-	const struct stat_stub_reader *gap_reader;
+	const struct stat_gap_reader *gap_reader;
 	/* Returns the rule that equals a row of CFI, or HWPMC_RULE_UNKNOWN. */
 	uint32_t (*translate)(const struct stat_cfi_row *row);
 	/*
@@ -65,6 +65,6 @@ struct stat_machine {
 };
 
 extern const struct stat_machine stat_x86_machine, stat_arm64_machine;
-extern const struct stat_stub_reader stat_x86_stubs, stat_arm64_stubs;
+extern const struct stat_gap_reader stat_x86_gap_reader, stat_arm64_gap_reader;
 
 #endif /* STAT_MACHINE_H */

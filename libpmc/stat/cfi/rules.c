@@ -31,7 +31,7 @@ struct gap {
 	uint64_t end;
 	size_t nr_known;
 	/* the rules of the first nr_known bytes */
-	uint32_t known[STAT_STUB_BYTES_MAX];
+	uint32_t known[STAT_GAP_BYTES_MAX];
 	/* the rule for the remaining bytes */
 	uint32_t rest;
 };
@@ -51,7 +51,7 @@ struct stat_rules {
 	/* where the outermost code at the entry point ends */
 	uint64_t entry_end;
 
-	struct stat_rules_basis inputs;
+	struct stat_rules_inputs inputs;
 	struct gap gap; /* the gap that was read last */
 };
 
@@ -122,9 +122,9 @@ static bool has_cfi(const struct stat_rules *rules)
 
 static size_t read_gap_start(const struct stat_rules *rules,
 			     const struct stat_area *area,
-			     struct stat_stub head)
+			     struct stat_gap_code head)
 {
-	const struct stat_stub_reader *reader = rules->machine->gap_reader;
+	const struct stat_gap_reader *reader = rules->machine->gap_reader;
 	size_t known = 0;
 
 	if (area->is_plt)
@@ -164,11 +164,13 @@ static bool gap_keeps_frame_pointers(struct stat_rules *rules,
 static void read_gap(struct stat_rules *rules, const struct stat_area *area)
 {
 	struct gap *gap = &rules->gap;
-	uint8_t code[STAT_STUB_BYTES_MAX];
-	struct stat_stub head = { code,
-				  MIN(gap->end - gap->start,
-				      rules->machine->gap_reader->stub_bytes),
-				  gap->known };
+	uint8_t code[STAT_GAP_BYTES_MAX];
+	struct stat_gap_code head = {
+		code,
+		MIN(gap->end - gap->start,
+		    rules->machine->gap_reader->max_bytes),
+		gap->known
+	};
 
 	gap->nr_known = read_code(rules, area, gap->start, code, head.bytes) ?
 				read_gap_start(rules, area, head) :
@@ -184,7 +186,7 @@ static struct rule_range range_in_gap(struct stat_rules *rules,
 				      uint64_t address, uint64_t start,
 				      uint64_t end)
 {
-	size_t most = rules->machine->gap_reader->stub_bytes;
+	size_t most = rules->machine->gap_reader->max_bytes;
 	uint64_t entry = rules->areas.entry;
 	struct gap *gap = &rules->gap;
 	size_t at;
@@ -282,7 +284,8 @@ bool stat_rules_are_stale(const struct stat_rules *rules)
 	return stat_elf_is_rewritten(&rules->file);
 }
 
-const struct stat_rules_basis *stat_rules_basis(const struct stat_rules *rules)
+const struct stat_rules_inputs *
+stat_rules_inputs(const struct stat_rules *rules)
 {
 	return &rules->inputs;
 }
@@ -295,7 +298,7 @@ static struct iovec bytes_of(const struct stat_functions *functions)
 
 static void describe_inputs(struct stat_rules *rules)
 {
-	struct stat_rules_basis *inputs = &rules->inputs;
+	struct stat_rules_inputs *inputs = &rules->inputs;
 	struct stat status;
 
 	inputs->identity = stat_elf_build_id(&rules->file);

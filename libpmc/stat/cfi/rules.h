@@ -49,7 +49,7 @@ bool stat_rules_are_stale(const struct stat_rules *rules);
  * the id only says where in the cache to look. Code without CFI is too large to
  * compare, and is taken to be equal only in files that have the same owner.
  */
-struct stat_rules_basis {
+struct stat_rules_inputs {
 	struct stat_identity identity;
 	struct stat_rules_facts {
 		uint64_t owner;
@@ -62,7 +62,8 @@ struct stat_rules_basis {
 	size_t bytes;
 };
 
-const struct stat_rules_basis *stat_rules_basis(const struct stat_rules *rules);
+const struct stat_rules_inputs *
+stat_rules_inputs(const struct stat_rules *rules);
 
 /* A table that is being compiled. It starts as all zero. */
 struct stat_table {

@@ -61,7 +61,7 @@ int stat_table_compile(struct stat_table *table, struct stat_rules *rules,
  */
 int stat_table_path(char path[PATH_MAX], const struct stat_rules *rules)
 {
-	const struct stat_rules_basis *inputs = stat_rules_basis(rules);
+	const struct stat_rules_inputs *inputs = stat_rules_inputs(rules);
 	struct stat_identity name = inputs->identity;
 	uint32_t facts =
 		crc32_z(0, (const void *)&inputs->facts, sizeof(inputs->facts));
@@ -105,7 +105,7 @@ static bool read_equal(int fd, struct iovec expected)
 }
 
 static bool read_rows(struct stat_vector *rows, int fd,
-		      const struct stat_rules_basis *inputs)
+		      const struct stat_rules_inputs *inputs)
 {
 	struct cache_header header;
 	struct stat status;
@@ -138,7 +138,7 @@ int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 	fd = stat_reopen_regular(open(path, O_PATH | O_CLOEXEC));
 	if (fd < 0)
 		return -1;
-	table->is_whole = read_rows(&table->rows, fd, stat_rules_basis(rules));
+	table->is_whole = read_rows(&table->rows, fd, stat_rules_inputs(rules));
 	stat_cache_touch(fd);
 	close(fd);
 	if (table->is_whole)
@@ -149,14 +149,14 @@ int stat_table_load(struct stat_table *table, const struct stat_rules *rules)
 }
 
 struct contents {
-	const struct stat_rules_basis *inputs;
+	const struct stat_rules_inputs *inputs;
 	const struct stat_vector *rows;
 };
 
 static int write_contents(int fd, const void *context)
 {
 	const struct contents *contents = context;
-	const struct stat_rules_basis *inputs = contents->inputs;
+	const struct stat_rules_inputs *inputs = contents->inputs;
 	struct cache_header header = { .nr_rows = contents->rows->count,
 				       .rows_crc = crc_of(contents->rows) };
 	ssize_t bytes = contents->rows->count * ROW_BYTES;
@@ -174,7 +174,7 @@ static int write_contents(int fd, const void *context)
 int stat_table_save(const struct stat_table *table,
 		    const struct stat_rules *rules)
 {
-	struct contents contents = { stat_rules_basis(rules), &table->rows };
+	struct contents contents = { stat_rules_inputs(rules), &table->rows };
 	char path[PATH_MAX];
 
 	if (stat_rules_failed(rules)) {

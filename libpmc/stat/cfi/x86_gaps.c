@@ -32,7 +32,7 @@ struct frame {
 };
 
 struct reader {
-	const struct stat_stub *gap;
+	const struct stat_gap_code *gap;
 	size_t at;
 	struct frame frame;
 	size_t furthest; /* the furthest target of any jump so far */
@@ -51,13 +51,13 @@ static uint32_t rule_of(struct frame frame)
 			      frame.rbp, frame.rbx);
 }
 
-static struct stat_x86_instruction decode(const struct stat_stub *gap,
+static struct stat_x86_instruction decode(const struct stat_gap_code *gap,
 					  size_t at)
 {
 	return stat_x86_decode(gap->code + at, gap->bytes - at);
 }
 
-static size_t fill(const struct stat_stub *gap, size_t at, size_t bytes,
+static size_t fill(const struct stat_gap_code *gap, size_t at, size_t bytes,
 		   uint32_t rule)
 {
 	while (bytes--)
@@ -70,7 +70,7 @@ static bool ends_flow(struct stat_x86_instruction instruction)
 	return instruction.effect >= STAT_X86_JUMP;
 }
 
-static size_t skip_padding(const struct stat_stub *gap, size_t at)
+static size_t skip_padding(const struct stat_gap_code *gap, size_t at)
 {
 	while (at < gap->bytes) {
 		struct stat_x86_instruction next = decode(gap, at);
@@ -85,7 +85,7 @@ static size_t skip_padding(const struct stat_stub *gap, size_t at)
 	return at;
 }
 
-static size_t read_plt(const struct stat_stub *gap)
+static size_t read_plt(const struct stat_gap_code *gap)
 {
 	struct frame frame = called;
 	size_t at = 0;
@@ -113,7 +113,7 @@ static size_t read_plt(const struct stat_stub *gap)
 	return at;
 }
 
-static size_t read_entry(const struct stat_stub *gap)
+static size_t read_entry(const struct stat_gap_code *gap)
 {
 	size_t at = 0, end = gap->bytes, furthest = 0;
 	int64_t eax = 0;
@@ -219,7 +219,7 @@ static bool follow(struct reader *reader, struct stat_x86_instruction next)
  */
 static bool read_function(struct reader *reader)
 {
-	const struct stat_stub *gap = reader->gap;
+	const struct stat_gap_code *gap = reader->gap;
 
 	reader->frame = called;
 	while (reader->at < gap->bytes && arrive(reader, reader->at)) {
@@ -248,7 +248,7 @@ static bool read_function(struct reader *reader)
  * glibc's clone has no CFI from the system call on, where parent and child run
  * the same code on different stacks. That code gets a rule of its own.
  */
-static void mark_clone(const struct stat_stub *gap, size_t bytes)
+static void mark_clone(const struct stat_gap_code *gap, size_t bytes)
 {
 	static const uint8_t syscall_test[] = { 0x0f, 0x05, 0x48, 0x85, 0xc0 };
 
@@ -261,7 +261,7 @@ static void mark_clone(const struct stat_stub *gap, size_t bytes)
 						HWPMC_X86_RSP, 1, 0, 0);
 }
 
-static size_t read_functions(const struct stat_stub *gap)
+static size_t read_functions(const struct stat_gap_code *gap)
 {
 	size_t known = skip_padding(gap, 0);
 	struct reader reader;
@@ -282,8 +282,8 @@ static bool keeps_frame_pointers(const uint8_t *code, size_t bytes)
 	return memmem(code, bytes, prologue, sizeof(prologue));
 }
 
-const struct stat_stub_reader stat_x86_stubs = {
-	.stub_bytes = GAP_BYTES,
+const struct stat_gap_reader stat_x86_gap_reader = {
+	.max_bytes = GAP_BYTES,
 	.read_plt = read_plt,
 	.read_entry = read_entry,
 	.read_functions = read_functions,

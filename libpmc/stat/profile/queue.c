@@ -61,8 +61,8 @@ static size_t trace_bytes(size_t nr_pcs)
 static uint32_t hash_and_prefetch(const struct stat_trace_cache *cache,
 				  const struct stat_trace *trace)
 {
-	return stat_set_announce(&cache->traces, trace,
-				 trace_bytes(trace->nr_pcs));
+	return stat_set_hash_and_prefetch(&cache->traces, trace,
+					  trace_bytes(trace->nr_pcs));
 }
 
 static struct cached_trace *cache_trace(struct stat_trace_cache *cache,

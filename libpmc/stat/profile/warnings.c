@@ -13,11 +13,11 @@
 
 /* Warns unless count is zero. The message starts with the count. */
 #define WARN_COUNT(sink, kind, count, remedy, format, ...)                     \
-	((count) ? stat_tell(sink, kind, count, remedy, "%" PRIu64 " " format, \
+	((count) ? stat_warn(sink, kind, count, remedy, "%" PRIu64 " " format, \
 			     count, ##__VA_ARGS__) :                           \
 		   (void)0)
 
-static void warn_of_status(const struct stat_teller *sink,
+static void warn_of_status(const struct stat_warning_sink *sink,
 			   const struct stat_event *event, uint32_t status)
 {
 	/*
@@ -27,7 +27,7 @@ static void warn_of_status(const struct stat_teller *sink,
 	status &= ~(HWPMC_STATUS_NO_TARGETS | HWPMC_STATUS_THROTTLED);
 	for (uint32_t bit = 1; bit; bit <<= 1)
 		if (status & bit)
-			stat_tell(sink, PMCSTAT_LIMIT_COUNTER, 0,
+			stat_warn(sink, PMCSTAT_LIMIT_COUNTER, 0,
 				  pmc_describe_status(bit),
 				  "the samples of %s are incomplete",
 				  event->public.spec);
@@ -96,7 +96,7 @@ static void describe_share(char *text, size_t size,
 		snprintf(text, size, " (about %.1f%% of the time)", percent);
 }
 
-static void warn_of_group(const struct stat_teller *sink,
+static void warn_of_group(const struct stat_warning_sink *sink,
 			  const struct stat_event *event,
 			  const struct group_losses *losses)
 {
@@ -110,7 +110,7 @@ static void warn_of_group(const struct stat_teller *sink,
 	if (losses->worst)
 		describe_share(share, sizeof(share), losses->worst);
 	if (losses->stopped_ns)
-		stat_tell(
+		stat_warn(
 			sink, PMCSTAT_LIMIT_THROTTLED, 0, slower,
 			"the kernel stopped %s for up to %.3f ms in all%s, and the events of that time are missing",
 			spec, losses->stopped_ns / 1e6, share);
@@ -123,7 +123,7 @@ static void warn_of_group(const struct stat_teller *sink,
 }
 
 static int warn_of_events(struct pmcstat_profile *profile,
-			  const struct stat_teller *sink)
+			  const struct stat_warning_sink *sink)
 {
 	const struct pmcstat_profile *source = stat_profile_source(profile);
 	const struct stat_vector *events = &profile->events.objects;
@@ -156,7 +156,7 @@ static int warn_of_events(struct pmcstat_profile *profile,
 	STAT_FOR_EACH_POINTER(event, events)
 		warn_of_group(sink, event, &all_losses[event->public.index]);
 	if (denied)
-		stat_tell(sink, PMCSTAT_LIMIT_COUNTER, denied,
+		stat_warn(sink, PMCSTAT_LIMIT_COUNTER, denied,
 			  pmc_describe_status(HWPMC_STATUS_DENIED),
 			  "a process was not followed to its end");
 	free(all_losses);
@@ -164,7 +164,7 @@ static int warn_of_events(struct pmcstat_profile *profile,
 }
 
 static void warn_of_stacks(const struct pmcstat_profile *profile,
-			   const struct stat_teller *sink)
+			   const struct stat_warning_sink *sink)
 {
 	WARN_COUNT(sink, PMCSTAT_LIMIT_STACK_TRUNCATED,
 		   profile->totals.truncated,
@@ -185,7 +185,7 @@ static void warn_of_stacks(const struct pmcstat_profile *profile,
 		"samples are in no gmon file, since their code has no image");
 }
 
-static void warn_of_unreadable(const struct stat_teller *sink,
+static void warn_of_unreadable(const struct stat_warning_sink *sink,
 			       const struct stat_unnamed *unnamed)
 {
 	const struct stat_image *image = unnamed->image;
@@ -193,7 +193,7 @@ static void warn_of_unreadable(const struct stat_teller *sink,
 
 	stat_identity_text(&image->key.identity, id);
 	if (image->state == STAT_IMAGE_REPLACED)
-		stat_tell(
+		stat_warn(
 			sink, PMCSTAT_LIMIT_IMAGE_REPLACED, unnamed->samples,
 			"record again, or put the original under a folder named with -r",
 			"%s has changed since it was recorded (%s%s), so its names are left out (%" PRIu64
@@ -203,7 +203,7 @@ static void warn_of_unreadable(const struct stat_teller *sink,
 				"it has no build-id, and its size or time differs",
 			id, unnamed->samples);
 	else
-		stat_tell(
+		stat_warn(
 			sink, PMCSTAT_LIMIT_IMAGE_MISSING, unnamed->samples,
 			"put a copy under a folder named with -r, or read the log where it was recorded",
 			"cannot read %s%s%s: %s (%" PRIu64 " samples)",
@@ -224,7 +224,7 @@ static const char *naming_remedy(const struct stat_image *image)
 	return "install its debug symbols, set DEBUGINFOD_URLS, or build it without stripping";
 }
 
-static void warn_of_image(const struct stat_teller *sink,
+static void warn_of_image(const struct stat_warning_sink *sink,
 			  const struct stat_unnamed *unnamed)
 {
 	const struct stat_image *image = unnamed->image;
@@ -259,7 +259,7 @@ static int compare_unnamed(const void *left, const void *right)
 int pmcstat_profile_limits(struct pmcstat_profile *profile,
 			   pmcstat_limit_fn *tell, void *context)
 {
-	struct stat_teller sink = { tell, context };
+	struct stat_warning_sink sink = { tell, context };
 	struct stat_vector images = { 0 };
 
 	if (warn_of_events(profile, &sink))
@@ -271,7 +271,7 @@ int pmcstat_profile_limits(struct pmcstat_profile *profile,
 	STAT_FOR_EACH(struct stat_unnamed, unnamed, &images)
 		if (unnamed->image)
 			warn_of_image(&sink, unnamed);
-	stat_catalog_limits(&stat_profile_source(profile)->catalog, &sink);
+	stat_catalog_warn(&stat_profile_source(profile)->catalog, &sink);
 	stat_vector_free(&images);
 	return 0;
 }

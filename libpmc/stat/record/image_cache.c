@@ -371,7 +371,7 @@ int stat_image_cache_open(void *context, const struct stat_identity *identity,
 }
 
 void stat_image_cache_warn(const struct stat_image_cache *cache,
-			   const struct stat_teller *sink)
+			   const struct stat_warning_sink *sink)
 {
 	char others[64] = "";
 
@@ -381,7 +381,7 @@ void stat_image_cache_warn(const struct stat_image_cache *cache,
 		snprintf(others, sizeof(others),
 			 " (nor of %" PRIu64 " other images)",
 			 cache->nr_failures - 1);
-	stat_tell(
+	stat_warn(
 		sink, PMCSTAT_LIMIT_IMAGE_MISSING, 0,
 		cache->failure == EFBIG ?
 			"raise HWPMC_CACHE_MB, and record again" :

@@ -40,7 +40,7 @@ void stat_image_cache_save(struct stat_image_cache *cache, uint64_t digest,
 stat_image_source_fn stat_image_cache_open;
 
 void stat_image_cache_warn(const struct stat_image_cache *cache,
-			   const struct stat_teller *sink);
+			   const struct stat_warning_sink *sink);
 void stat_image_cache_free(struct stat_image_cache *cache);
 
 #endif /* STAT_IMAGE_CACHE_H */

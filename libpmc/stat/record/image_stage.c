@@ -75,7 +75,8 @@ static void take_record(struct stat_stage *stage,
 	stat_stage_pass(stage, record);
 }
 
-static void warn(const struct stat_stage *stage, const struct stat_teller *sink)
+static void warn(const struct stat_stage *stage,
+		 const struct stat_warning_sink *sink)
 {
 	stat_image_cache_warn(&((const struct stat_image_stage *)stage)->cache,
 			      sink);

@@ -103,13 +103,14 @@ static void end_process(void *context, void *map)
 	stat_jit_map_close(map);
 }
 
-static void warn(const struct stat_stage *stage, const struct stat_teller *sink)
+static void warn(const struct stat_stage *stage,
+		 const struct stat_warning_sink *sink)
 {
 	const struct jit_stage *jit = (const struct jit_stage *)stage;
 	int error = jit->error;
 
 	if (error)
-		stat_tell(sink, PMCSTAT_LIMIT_NO_SYMBOLS, 0,
+		stat_warn(sink, PMCSTAT_LIMIT_NO_SYMBOLS, 0,
 			  "remove it, and have the process write its own",
 			  "the JIT map of process %d was not used: %s",
 			  jit->failed_pid,

@@ -76,10 +76,10 @@ void pmcstat_recorder_limits(const struct pmcstat_recorder *recorder,
 			     pmcstat_limit_fn *tell, void *context)
 {
 	const struct stat_pipeline *pipeline = &recorder->pipeline;
-	struct stat_teller sink = { tell, context };
+	struct stat_warning_sink sink = { tell, context };
 
 	if (pipeline->has_lost_tasks || pipeline->has_lost_names)
-		stat_tell(&sink, PMCSTAT_LIMIT_NO_SYMBOLS, 0,
+		stat_warn(&sink, PMCSTAT_LIMIT_NO_SYMBOLS, 0,
 			  "free some memory and record again",
 			  "memory ran out, so some names were not kept");
 	stat_pipeline_warn(pipeline, &sink);

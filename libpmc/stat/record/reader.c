@@ -96,7 +96,7 @@ void pmcstat_reader_limits(const struct pmcstat_reader *reader,
 			   pmcstat_limit_fn *tell, void *context)
 {
 	stat_pipeline_warn(&reader->pipeline,
-			   &(struct stat_teller){ tell, context });
+			   &(struct stat_warning_sink){ tell, context });
 }
 
 void pmcstat_reader_close(struct pmcstat_reader *reader)

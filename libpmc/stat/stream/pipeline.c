@@ -68,7 +68,7 @@ void stat_pipeline_finish(struct stat_pipeline *pipeline)
 }
 
 void stat_pipeline_warn(const struct stat_pipeline *pipeline,
-			const struct stat_teller *sink)
+			const struct stat_warning_sink *sink)
 {
 	for (const struct stat_stage *stage = pipeline->last; stage;
 	     stage = stage->previous)

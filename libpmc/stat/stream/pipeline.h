@@ -31,7 +31,7 @@ struct stat_stage_ops {
 	bool (*work)(struct stat_stage *stage);
 	/* Reports what the stage has failed to do. */
 	void (*warn)(const struct stat_stage *stage,
-		     const struct stat_teller *sink);
+		     const struct stat_warning_sink *sink);
 	/* Frees the stage. The model is empty by then. */
 	void (*close)(struct stat_stage *stage);
 };
@@ -80,7 +80,7 @@ bool stat_pipeline_work(struct stat_pipeline *pipeline);
 void stat_pipeline_finish(struct stat_pipeline *pipeline);
 /* Reports the warnings of the stages, from the last stage to the first. */
 void stat_pipeline_warn(const struct stat_pipeline *pipeline,
-			const struct stat_teller *sink);
+			const struct stat_warning_sink *sink);
 /* Frees the model and closes the stages. No more records are passed on. */
 void stat_pipeline_close(struct stat_pipeline *pipeline);
 

@@ -136,8 +136,8 @@ int stat_find_shared_debug(const struct stat_image *image,
 bool stat_image_watch(const struct stat_image *image,
 		      const struct stat_elf *file);
 /* Warns of the files that have changed since they were first read. */
-void stat_catalog_limits(const struct stat_catalog *catalog,
-			 const struct stat_teller *sink);
+void stat_catalog_warn(const struct stat_catalog *catalog,
+		       const struct stat_warning_sink *sink);
 
 /*
  * Sets *function to the one that holds a link-time address, or to NULL if none

@@ -53,8 +53,8 @@ bool stat_image_watch(const struct stat_image *image,
 	return !watched->has_changed;
 }
 
-void stat_catalog_limits(const struct stat_catalog *catalog,
-			 const struct stat_teller *sink)
+void stat_catalog_warn(const struct stat_catalog *catalog,
+		       const struct stat_warning_sink *sink)
 {
 	const struct watched_file *watched;
 	struct stat status;
@@ -62,7 +62,7 @@ void stat_catalog_limits(const struct stat_catalog *catalog,
 	STAT_FOR_EACH_POINTER(watched, &catalog->files.objects)
 		if (watched->has_changed || stat(watched->key.path, &status) ||
 		    !is_version(watched, stat_version_of(&status)))
-			stat_tell(
+			stat_warn(
 				sink, PMCSTAT_LIMIT_IMAGE_REPLACED, 0,
 				"make the report again once it is left alone",
 				"%s changed while the report was being made, so names or lines from it may be missing",

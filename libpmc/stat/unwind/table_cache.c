@@ -49,8 +49,8 @@
  */
 static const struct hwpmc_unwind_row unknown_row = { 0, HWPMC_RULE_UNKNOWN };
 
-static const struct hwpmc_unwind_row *rows_of(const struct stat_code *image,
-					      uint32_t *count)
+static const struct hwpmc_unwind_row *
+rows_of(const struct stat_unwind_image *image, uint32_t *count)
 {
 	if (image->rows) {
 		*count = image->rows->count;
@@ -61,12 +61,13 @@ static const struct hwpmc_unwind_row *rows_of(const struct stat_code *image,
 }
 
 static int request_table(const struct stat_table_cache *cache,
-			 const struct stat_code *image, uint32_t flags)
+			 const struct stat_unwind_image *image, uint32_t flags)
 {
 	struct hwpmc_unwind_table request = {
 		.size = sizeof(request),
-		.image = image->key.kind == STAT_CODE_VDSO ? HWPMC_IMAGE_VDSO :
-							     0,
+		.image = image->key.kind == STAT_UNWIND_VDSO ?
+				 HWPMC_IMAGE_VDSO :
+				 0,
 		.machine = STAT_MACHINE,
 		.file = image->key.file,
 		.flags = flags,
@@ -79,7 +80,7 @@ static int request_table(const struct stat_table_cache *cache,
 
 /* A table that the module refuses still serves to finish its captures. */
 static void give_to_module(struct stat_table_cache *cache,
-			   struct stat_code *image)
+			   struct stat_unwind_image *image)
 {
 	if (image->is_replaced)
 		return;
@@ -98,33 +99,35 @@ static void give_to_module(struct stat_table_cache *cache,
 }
 
 static void drop_from_module(const struct stat_table_cache *cache,
-			     struct stat_code *image)
+			     struct stat_unwind_image *image)
 {
 	if (image->is_in_module)
 		request_table(cache, image, HWPMC_UNWIND_F_DROP);
 	image->is_in_module = image->is_refused = false;
 }
 
-static struct stat_code_key key_of(const struct hwpmc_record_map *map)
+static struct stat_unwind_image_key key_of(const struct hwpmc_record_map *map)
 {
 	if (pmclog_text_of(map, map->path_offset)[0] == '/')
-		return (struct stat_code_key){
+		return (struct stat_unwind_image_key){
 			.file = { map->inode, map->file_bytes, map->mtime_ns,
 				  map->device, map->generation },
-			.kind = STAT_CODE_FILE,
+			.kind = STAT_UNWIND_FILE,
 		};
-	return (struct stat_code_key){ .kind = map->image == HWPMC_IMAGE_VDSO ?
-						       STAT_CODE_VDSO :
-						       STAT_CODE_ANONYMOUS };
+	return (struct stat_unwind_image_key){
+		.kind = map->image == HWPMC_IMAGE_VDSO ? STAT_UNWIND_VDSO :
+							 STAT_UNWIND_ANONYMOUS
+	};
 }
 
-static struct stat_code *add_image(struct stat_table_cache *cache,
-				   const struct stat_code_key *key,
-				   const struct hwpmc_record_map *map)
+static struct stat_unwind_image *add_image(
+	struct stat_table_cache *cache, const struct stat_unwind_image_key *key,
+	const struct hwpmc_record_map *map)
 {
 	const char *path = pmclog_text_of(map, map->path_offset);
 	size_t path_bytes = strlen(path) + 1;
-	struct stat_code *image = calloc(1, sizeof(*image) + path_bytes);
+	struct stat_unwind_image *image =
+		calloc(1, sizeof(*image) + path_bytes);
 
 	if (!image)
 		return NULL;
@@ -135,8 +138,8 @@ static struct stat_code *add_image(struct stat_table_cache *cache,
 	}
 	image->identity = stat_identity_of_map(map);
 	image->held_fd = -1;
-	if (key->kind == STAT_CODE_ANONYMOUS)
-		image->state = STAT_CODE_READY;
+	if (key->kind == STAT_UNWIND_ANONYMOUS)
+		image->state = STAT_UNWIND_READY;
 	memcpy(image->path, path, path_bytes);
 	TAILQ_INSERT_HEAD(&cache->by_age, image, link);
 	cache->nr_added++;
@@ -148,7 +151,7 @@ static struct stat_code *add_image(struct stat_table_cache *cache,
  * can be rewritten and keep its size and time. Also, a file that could not be
  * opened for an earlier process may be within reach for this one.
  */
-static bool is_outdated(const struct stat_code *image,
+static bool is_outdated(const struct stat_unwind_image *image,
 			const struct hwpmc_record_map *map)
 {
 	struct stat_identity identity = stat_identity_of_map(map);
@@ -158,11 +161,12 @@ static bool is_outdated(const struct stat_code *image,
 		memcmp(&identity, &image->identity, sizeof(identity)));
 }
 
-struct stat_code *stat_table_cache_get(struct stat_table_cache *cache,
-				       const struct hwpmc_record_map *map)
+struct stat_unwind_image *stat_table_cache_get(
+	struct stat_table_cache *cache, const struct hwpmc_record_map *map)
 {
-	struct stat_code_key key = key_of(map);
-	struct stat_code *image = STAT_HASHMAP_FIND(&cache->images, &key);
+	struct stat_unwind_image_key key = key_of(map);
+	struct stat_unwind_image *image =
+		STAT_HASHMAP_FIND(&cache->images, &key);
 
 	if (image && is_outdated(image, map)) {
 		drop_from_module(cache, image);
@@ -183,7 +187,7 @@ struct stat_code *stat_table_cache_get(struct stat_table_cache *cache,
  * one.
  */
 static void release_file(struct stat_table_cache *cache,
-			 struct stat_code *image)
+			 struct stat_unwind_image *image)
 {
 	if (image->held_fd >= 0) {
 		close(image->held_fd);
@@ -195,12 +199,13 @@ static void release_file(struct stat_table_cache *cache,
 }
 
 void stat_table_cache_hold(struct stat_table_cache *cache,
-			   struct stat_code *image, uint32_t number, int fd)
+			   struct stat_unwind_image *image, uint32_t number,
+			   int fd)
 {
-	if (image->key.kind != STAT_CODE_FILE)
+	if (image->key.kind != STAT_UNWIND_FILE)
 		return;
 	image->lent_image = number;
-	if (image->state != STAT_CODE_UNTOUCHED || image->held_fd >= 0 ||
+	if (image->state != STAT_UNWIND_UNTOUCHED || image->held_fd >= 0 ||
 	    cache->nr_held == HELD_MAX)
 		return;
 	image->held_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -208,7 +213,7 @@ void stat_table_cache_hold(struct stat_table_cache *cache,
 }
 
 static void stop_compiling(struct stat_table_cache *cache,
-			   struct stat_code *image)
+			   struct stat_unwind_image *image)
 {
 	for (size_t i = 0; i < cache->nr_compiling; i++)
 		if (cache->compiling[i] == image)
@@ -224,7 +229,7 @@ static void stop_compiling(struct stat_table_cache *cache,
  * pointers.
  */
 static void finish_table(struct stat_table_cache *cache,
-			 struct stat_code *image, int error)
+			 struct stat_unwind_image *image, int error)
 {
 	if (!error && image->rules && stat_rules_are_stale(image->rules))
 		error = ESTALE;
@@ -240,16 +245,17 @@ static void finish_table(struct stat_table_cache *cache,
 				      false);
 	stop_compiling(cache, image);
 	image->error = error;
-	image->state = STAT_CODE_READY;
+	image->state = STAT_UNWIND_READY;
 	give_to_module(cache, image);
 }
 
-static size_t cfi_bytes(const struct stat_code *image)
+static size_t cfi_bytes(const struct stat_unwind_image *image)
 {
-	return stat_rules_basis(image->rules)->bytes;
+	return stat_rules_inputs(image->rules)->bytes;
 }
 
-static void compile(struct stat_table_cache *cache, struct stat_code *image)
+static void compile(struct stat_table_cache *cache,
+		    struct stat_unwind_image *image)
 {
 	if (stat_table_compile(&image->table, image->rules, RULES_PER_STEP)) {
 		finish_table(cache, image, errno);
@@ -266,32 +272,33 @@ static void compile(struct stat_table_cache *cache, struct stat_code *image)
 
 static void finish_smallest(struct stat_table_cache *cache)
 {
-	struct stat_code *image = cache->compiling[0];
+	struct stat_unwind_image *image = cache->compiling[0];
 
 	for (size_t i = 1; i < cache->nr_compiling; i++)
 		if (cfi_bytes(cache->compiling[i]) < cfi_bytes(image))
 			image = cache->compiling[i];
-	while (image->state == STAT_CODE_COMPILING)
+	while (image->state == STAT_UNWIND_COMPILING)
 		compile(cache, image);
 }
 
 /*
  * A JIT may keep its code in a file. That it is no ELF file is then no error.
  */
-static bool is_from_jit(const struct stat_code *image, int error)
+static bool is_from_jit(const struct stat_unwind_image *image, int error)
 {
-	return !image->identity.id_bytes && image->key.kind == STAT_CODE_FILE &&
+	return !image->identity.id_bytes &&
+	       image->key.kind == STAT_UNWIND_FILE &&
 	       (error == ENOEXEC || stat_path_may_hold_jit(image->path));
 }
 
-static void start_table(struct stat_table_cache *cache, struct stat_code *image,
-			int32_t pid)
+static void start_table(struct stat_table_cache *cache,
+			struct stat_unwind_image *image, int32_t pid)
 {
 	struct stat_elf file;
 
 	cache->nr_held -= image->held_fd >= 0;
-	if (stat_code_open(image, pid, cache->source, cache->source_context,
-			   &file)) {
+	if (stat_unwind_image_open(image, pid, cache->source,
+				   cache->source_context, &file)) {
 		finish_table(cache, image,
 			     is_from_jit(image, errno) ? 0 : errno);
 	} else if (!(image->rules = stat_rules_open(&file, image->path))) {
@@ -305,12 +312,12 @@ static void start_table(struct stat_table_cache *cache, struct stat_code *image,
 		if (cache->nr_compiling == STAT_COMPILING_MAX)
 			finish_smallest(cache);
 		cache->compiling[cache->nr_compiling++] = image;
-		image->state = STAT_CODE_COMPILING;
+		image->state = STAT_UNWIND_COMPILING;
 	}
 }
 
 static uint32_t single_rule(struct stat_table_cache *cache,
-			    struct stat_code *image, uint64_t offset)
+			    struct stat_unwind_image *image, uint64_t offset)
 {
 	struct stat_recent_rule *recent =
 		&cache->recent[offset % STAT_RECENT_RULES];
@@ -324,15 +331,15 @@ static uint32_t single_rule(struct stat_table_cache *cache,
 }
 
 uint32_t stat_table_cache_rule(struct stat_table_cache *cache,
-			       struct stat_code *image, uint64_t offset,
+			       struct stat_unwind_image *image, uint64_t offset,
 			       int32_t pid)
 {
 	const struct hwpmc_unwind_row *rows;
 	uint32_t count;
 
-	if (image->state == STAT_CODE_UNTOUCHED)
+	if (image->state == STAT_UNWIND_UNTOUCHED)
 		start_table(cache, image, pid);
-	if (image->state == STAT_CODE_COMPILING)
+	if (image->state == STAT_UNWIND_COMPILING)
 		return single_rule(cache, image, offset);
 	cache->is_module_full |= image->is_refused;
 	rows = rows_of(image, &count);
@@ -341,7 +348,7 @@ uint32_t stat_table_cache_rule(struct stat_table_cache *cache,
 
 bool stat_table_cache_compile(struct stat_table_cache *cache)
 {
-	struct stat_code *image = cache->compiling[0];
+	struct stat_unwind_image *image = cache->compiling[0];
 
 	if (!cache->nr_compiling)
 		return false;
@@ -352,7 +359,8 @@ bool stat_table_cache_compile(struct stat_table_cache *cache)
 	return cache->nr_compiling;
 }
 
-static void free_image(struct stat_table_cache *cache, struct stat_code *image)
+static void free_image(struct stat_table_cache *cache,
+		       struct stat_unwind_image *image)
 {
 	drop_from_module(cache, image);
 	release_file(cache, image);
@@ -376,7 +384,7 @@ bool stat_table_cache_sweep_is_due(const struct stat_table_cache *cache)
 }
 
 void stat_table_cache_mark(struct stat_table_cache *cache,
-			   struct stat_code *image)
+			   struct stat_unwind_image *image)
 {
 	cache->nr_marks++;
 	image->marked = cache->sweep;
@@ -392,7 +400,7 @@ void stat_table_cache_mark(struct stat_table_cache *cache,
 static void free_idle(struct stat_table_cache *cache, bool needs_room)
 {
 	size_t nr_idle = 0, nr_held = 0, bytes = 0;
-	struct stat_code *image, *older;
+	struct stat_unwind_image *image, *older;
 
 	for (image = TAILQ_FIRST(&cache->by_age); image; image = older) {
 		struct stat_rows *rows = image->rows;
@@ -425,7 +433,7 @@ static void free_idle(struct stat_table_cache *cache, bool needs_room)
  */
 static void offer_refused(struct stat_table_cache *cache)
 {
-	struct stat_code *image;
+	struct stat_unwind_image *image;
 
 	cache->refused_bytes = SIZE_MAX;
 	cache->retry_ns = stat_now_ns() + RETRY_NS;
@@ -468,7 +476,7 @@ void stat_table_cache_init(struct stat_table_cache *cache,
 
 void stat_table_cache_free(struct stat_table_cache *cache)
 {
-	struct stat_code *image, *older;
+	struct stat_unwind_image *image, *older;
 
 	for (image = TAILQ_FIRST(&cache->by_age); image; image = older) {
 		older = TAILQ_NEXT(image, link);

@@ -9,7 +9,7 @@
 
 #include <sys/queue.h>
 
-#include "../cfi/code.h"
+#include "../cfi/unwind_image.h"
 #include "../stream/pipeline.h"
 #include "table_errors.h"
 
@@ -23,8 +23,9 @@ struct stat_table_cache {
 	void *source_context;
 	struct stat_hashmap images; /* Replaced images are not in it. */
 	struct stat_hashmap tables; /* See cfi/rows.h. */
-	TAILQ_HEAD(, stat_code) by_age; /* All images, the last mapped first. */
-	struct stat_code *compiling[STAT_COMPILING_MAX];
+	TAILQ_HEAD(, stat_unwind_image)
+	by_age; /* All images, the last mapped first. */
+	struct stat_unwind_image *compiling[STAT_COMPILING_MAX];
 	size_t nr_compiling;
 	size_t nr_held; /* The images that have a held_fd. */
 
@@ -53,7 +54,7 @@ struct stat_table_cache {
 	 * Rules that were looked up singly, in images that are being compiled.
 	 */
 	struct stat_recent_rule {
-		const struct stat_code *image;
+		const struct stat_unwind_image *image;
 		uint64_t offset;
 		uint32_t rule;
 	} recent[STAT_RECENT_RULES];
@@ -69,19 +70,20 @@ void stat_table_cache_free(struct stat_table_cache *cache);
  * Returns the image of a mapping, or NULL if memory runs out. Its file is not
  * read until a rule is asked for.
  */
-struct stat_code *stat_table_cache_get(struct stat_table_cache *cache,
-				       const struct hwpmc_record_map *map);
+struct stat_unwind_image *stat_table_cache_get(
+	struct stat_table_cache *cache, const struct hwpmc_record_map *map);
 /*
  * Keeps a copy of fd, which the module has opened as the image of this number.
  */
 void stat_table_cache_hold(struct stat_table_cache *cache,
-			   struct stat_code *image, uint32_t number, int fd);
+			   struct stat_unwind_image *image, uint32_t number,
+			   int fd);
 /*
  * Returns the unwind rule at a file offset. pid is a process that maps the
  * image.
  */
 uint32_t stat_table_cache_rule(struct stat_table_cache *cache,
-			       struct stat_code *image, uint64_t offset,
+			       struct stat_unwind_image *image, uint64_t offset,
 			       int32_t pid);
 /*
  * Compiles a little of the table most in demand. Returns whether any is left.
@@ -96,7 +98,7 @@ bool stat_table_cache_compile(struct stat_table_cache *cache);
  */
 bool stat_table_cache_sweep_is_due(const struct stat_table_cache *cache);
 void stat_table_cache_mark(struct stat_table_cache *cache,
-			   struct stat_code *image);
+			   struct stat_unwind_image *image);
 void stat_table_cache_sweep(struct stat_table_cache *cache);
 
 #endif /* STAT_TABLE_CACHE_H */

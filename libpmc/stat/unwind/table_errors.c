@@ -39,15 +39,15 @@ static const char *remedy_for(const struct stat_table_error *entry)
 }
 
 static void warn_of(const struct stat_table_error *entry,
-		    const struct stat_teller *sink)
+		    const struct stat_warning_sink *sink)
 {
 	if (entry->is_refusal)
-		stat_tell(
+		stat_warn(
 			sink, PMCSTAT_LIMIT_STACK_BROKEN, 0, remedy_for(entry),
 			"the module had no room for the unwind table of %s, so its stacks were copied, which costs more",
 			entry->path);
 	else
-		stat_tell(
+		stat_warn(
 			sink, PMCSTAT_LIMIT_STACK_BROKEN, 0, remedy_for(entry),
 			"stacks end in %s, whose unwind table cannot be made: %s",
 			entry->path,
@@ -56,12 +56,12 @@ static void warn_of(const struct stat_table_error *entry,
 }
 
 void stat_table_errors_warn(const struct stat_table_errors *errors,
-			    const struct stat_teller *sink)
+			    const struct stat_warning_sink *sink)
 {
 	for (size_t i = 0; i < errors->count; i++)
 		warn_of(&errors->first[i], sink);
 	if (errors->has_more)
-		stat_tell(sink, PMCSTAT_LIMIT_STACK_BROKEN, 0,
+		stat_warn(sink, PMCSTAT_LIMIT_STACK_BROKEN, 0,
 			  "mend those above, and record again",
 			  "more images have trouble with their unwind tables");
 }

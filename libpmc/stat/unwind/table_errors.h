@@ -24,7 +24,7 @@ struct stat_table_errors {
 void stat_table_errors_add(struct stat_table_errors *errors, const char *path,
 			   int error, bool is_refusal);
 void stat_table_errors_warn(const struct stat_table_errors *errors,
-			    const struct stat_teller *sink);
+			    const struct stat_warning_sink *sink);
 void stat_table_errors_free(struct stat_table_errors *errors);
 
 #endif /* STAT_TABLE_ERRORS_H */

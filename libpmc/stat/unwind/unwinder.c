@@ -239,12 +239,13 @@ static bool compile_tables(struct stat_stage *stage)
 	return false;
 }
 
-static void warn(const struct stat_stage *stage, const struct stat_teller *sink)
+static void warn(const struct stat_stage *stage,
+		 const struct stat_warning_sink *sink)
 {
 	const struct stat_unwinder *unwinder = (const void *)stage;
 
 	if (unwinder->is_out_of_memory || stage->pipeline->has_lost_tasks)
-		stat_tell(sink, PMCSTAT_LIMIT_STACK_BROKEN, 0,
+		stat_warn(sink, PMCSTAT_LIMIT_STACK_BROKEN, 0,
 			  "free some memory and record again",
 			  "memory ran out, so some stacks were not finished");
 	stat_table_errors_warn(&unwinder->tables.errors, sink);
@@ -287,7 +288,8 @@ struct stat_unwinder *stat_unwinder_append(struct stat_pipeline *pipeline)
 void stat_unwinder_hold_image(struct stat_unwinder *unwinder,
 			      const struct hwpmc_record_map *map, int fd)
 {
-	struct stat_code *image = stat_table_cache_get(&unwinder->tables, map);
+	struct stat_unwind_image *image =
+		stat_table_cache_get(&unwinder->tables, map);
 
 	if (image)
 		stat_table_cache_hold(&unwinder->tables, image, map->image, fd);

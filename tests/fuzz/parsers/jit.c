@@ -14,7 +14,7 @@ static void check_symbol(struct stat_stage *stage,
 	const struct pmclog_record_symbol *symbol = (const void *)record;
 
 	(void)stage;
-	assert(!pmclog_record_fault(record));
+	assert(!pmclog_record_problem(record));
 	assert(symbol->length &&
 	       symbol->start + symbol->length > symbol->start);
 	assert(!strchr((const char *)record + symbol->name_offset, '\n'));

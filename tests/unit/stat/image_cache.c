@@ -229,7 +229,7 @@ static void each_sample_of_an_image_is_a_use(void **state)
 
 static void an_image_over_the_limit_is_told(void **state)
 {
-	const struct stat_teller sink = { keep_problem, NULL };
+	const struct stat_warning_sink sink = { keep_problem, NULL };
 
 	(void)state;
 	sample_gone(map_gone(1, 3 * KIB * KIB, 0));

@@ -26,7 +26,7 @@
 #define NOP	   0xd503201f
 
 static __u64 stack[512];
-static uint32_t rules[STAT_STUB_BYTES_MAX];
+static uint32_t rules[STAT_GAP_BYTES_MAX];
 static unsigned int nr_reads;
 
 static int read_word(void *context, __u64 address, __u64 *word)
@@ -144,10 +144,11 @@ static void any_rule_does_bounded_work_and_goes_up(void **unused)
 	}
 }
 
-#define STUB(...)                                                           \
-	(&(struct stat_stub){ (const uint8_t *)(uint32_t[]){ __VA_ARGS__ }, \
-			      sizeof((uint32_t[]){ __VA_ARGS__ }), rules })
-#define SURE(...) (stat_arm64_stubs.read_functions(STUB(__VA_ARGS__)) / 4)
+#define STUB(...)                                             \
+	(&(struct stat_gap_code){                             \
+		(const uint8_t *)(uint32_t[]){ __VA_ARGS__ }, \
+		sizeof((uint32_t[]){ __VA_ARGS__ }), rules })
+#define SURE(...) (stat_arm64_gap_reader.read_functions(STUB(__VA_ARGS__)) / 4)
 
 static void functions_are_read_and_pieces_are_not(void **unused)
 {
@@ -174,10 +175,10 @@ static void the_plt_header_pushes(void **unused)
 {
 	(void)unused;
 	/* stp x16, x30, [sp, -16]!; adrp x16; br x17; adrp x16 */
-	assert_int_equal(stat_arm64_stubs.read_plt(STUB(0xa9bf7bf0, 0x90000010,
-							0xd61f0220,
-							0x90000010)),
-			 16);
+	assert_int_equal(
+		stat_arm64_gap_reader.read_plt(
+			STUB(0xa9bf7bf0, 0x90000010, 0xd61f0220, 0x90000010)),
+		16);
 	assert_int_equal(rules[8],
 			 RULE(.base = SP, .offset = 16, .return_at = 8));
 	assert_int_equal(rules[12], CALLED);
@@ -191,17 +192,20 @@ static void any_words_can_be_read_as_code(void **unused)
 
 	(void)unused;
 	for (int round = 0; round < 20000; round++) {
-		struct stat_stub stub = { (const uint8_t *)code,
-					  next_random() % sizeof(code), rules };
+		struct stat_gap_code stub = { (const uint8_t *)code,
+					      next_random() % sizeof(code),
+					      rules };
 		size_t sure;
 
 		for (size_t i = 0; i < STAT_COUNT(code); i++)
 			code[i] = next_random() % 4 ?
 					  common[next_random() % 6] :
 					  (uint32_t)next_random();
-		assert_true(stat_arm64_stubs.read_plt(&stub) <= stub.bytes);
-		assert_true(stat_arm64_stubs.read_entry(&stub) <= stub.bytes);
-		sure = stat_arm64_stubs.read_functions(&stub);
+		assert_true(stat_arm64_gap_reader.read_plt(&stub) <=
+			    stub.bytes);
+		assert_true(stat_arm64_gap_reader.read_entry(&stub) <=
+			    stub.bytes);
+		sure = stat_arm64_gap_reader.read_functions(&stub);
 		assert_true(sure <= stub.bytes);
 		while (sure--)
 			assert_true(rules[sure] == STAT_RULE_PADDING ||

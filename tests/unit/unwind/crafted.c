@@ -93,8 +93,8 @@ static void a_build_id_does_not_lead_to_another_files_table(void **state)
 	struct stat_table table = compile_table(forged), loaded = { 0 };
 
 	(void)state;
-	assert_memory_equal(&stat_rules_basis(forged)->identity,
-			    &stat_rules_basis(real)->identity,
+	assert_memory_equal(&stat_rules_inputs(forged)->identity,
+			    &stat_rules_inputs(real)->identity,
 			    sizeof(struct stat_identity));
 	assert_int_equal(stat_table_save(&table, forged), 0);
 	assert_int_equal(stat_table_load(&loaded, real), -1);

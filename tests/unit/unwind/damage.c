@@ -45,7 +45,7 @@ static void a_damaged_cache_file_is_refused_and_rebuilt(void **state)
 	assert_int_equal(stat_table_save(&table, rules), 0);
 	bytes = read_original(path);
 	assert_int_equal(bytes,
-			 16 + stat_rules_basis(rules)->bytes + rows_bytes);
+			 16 + stat_rules_inputs(rules)->bytes + rows_bytes);
 	for (size_t at = 0; at < bytes; at++) {
 		write_file(path, original, at);
 		assert_int_equal(stat_table_load(&loaded, rules), -1);
@@ -124,10 +124,10 @@ static void damaged_images_give_valid_tables(void **state)
 
 static size_t sure_bytes(const char *code, size_t bytes)
 {
-	uint32_t rules[STAT_STUB_BYTES_MAX];
+	uint32_t rules[STAT_GAP_BYTES_MAX];
 
-	return stat_x86_stubs.read_functions(
-		&(struct stat_stub){ (const uint8_t *)code, bytes, rules });
+	return stat_x86_gap_reader.read_functions(
+		&(struct stat_gap_code){ (const uint8_t *)code, bytes, rules });
 }
 
 #define SURE_BYTES(code) sure_bytes(code, sizeof(code) - 1)
@@ -151,16 +151,19 @@ static void any_bytes_can_be_read_as_code(void **state)
 
 	(void)state;
 	for (int round = 0; round < 20000; round++) {
-		size_t length = 1 + next_random() % stat_x86_stubs.stub_bytes;
+		size_t length =
+			1 + next_random() % stat_x86_gap_reader.max_bytes;
 		uint8_t *code = malloc(length);
-		struct stat_stub stub = { code, length,
-					  calloc(length, sizeof(uint32_t)) };
+		struct stat_gap_code stub = {
+			code, length, calloc(length, sizeof(uint32_t))
+		};
 
 		memcpy(code, original + next_random() % (bytes - length),
 		       length);
-		assert_true(stat_x86_stubs.read_plt(&stub) <= length);
-		assert_true(stat_x86_stubs.read_entry(&stub) <= length);
-		assert_true(stat_x86_stubs.read_functions(&stub) <= length);
+		assert_true(stat_x86_gap_reader.read_plt(&stub) <= length);
+		assert_true(stat_x86_gap_reader.read_entry(&stub) <= length);
+		assert_true(stat_x86_gap_reader.read_functions(&stub) <=
+			    length);
 		free(stub.rules);
 		free(code);
 	}
@@ -223,8 +226,8 @@ static void a_missing_image_ends_the_stack(void **state)
 	sample = push_capture(unwinder, &regs, 0, stack, sizeof(stack));
 	assert_int_equal(sample->nr_user, 1);
 	assert_true(sample->flags & HWPMC_SAMPLE_BROKEN);
-	stat_pipeline_warn(unwinder,
-			   &(struct stat_teller){ count_limit, &nr_limits });
+	stat_pipeline_warn(unwinder, &(struct stat_warning_sink){ count_limit,
+								  &nr_limits });
 	assert_int_equal(nr_limits, 1);
 	close_unwinder(unwinder);
 }

@@ -64,7 +64,8 @@ static void keep_limit(void *context, const struct pmcstat_limit *limit)
 static const char *limits(void)
 {
 	warning[0] = '\0';
-	stat_pipeline_warn(unwinder, &(struct stat_teller){ keep_limit, NULL });
+	stat_pipeline_warn(unwinder,
+			   &(struct stat_warning_sink){ keep_limit, NULL });
 	return warning;
 }
 

@@ -300,7 +300,7 @@ static void print_warnings(const struct diff *diff, enum side side)
 		if (!find_event(diff->profiles[!side], event->spec))
 			warning("only %s samples %s, so that is left out",
 				diff->paths[side], event->spec);
-	profile_tell_limits(diff->profiles[side], diff->paths[side]);
+	profile_print_warnings(diff->profiles[side], diff->paths[side]);
 }
 
 static void parse_options(struct diff *diff, int argc, char **argv)

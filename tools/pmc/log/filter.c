@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clash.h"
+#include "common/overwrite.h"
 #include "common/parse.h"
 #include "common/plugin.h"
 #include "common/progress.h"
@@ -116,14 +116,14 @@ static void parse_options(struct filter *filter, int argc, char **argv)
 	if (argc - optind != 2)
 		refuse("filter takes a log to read and a file to write; see --help");
 	filter->in = argv[optind];
-	filter->out = output_plain_path(argv[optind + 1]);
+	filter->out = output_normalize_stdout(argv[optind + 1]);
 	if (filter->json && filter->has_format)
 		refuse("-j and --format exclude each other");
 	if (filter->samples.invert &&
 	    !sample_filter_has_conditions(&filter->samples))
 		refuse("-x needs something to exclude: -e, -p, -t, -P or -T");
-	clash_check_log(filter->out, filter->in);
-	clash_check_output(filter->out);
+	overwrite_check_log(filter->out, filter->in);
+	overwrite_check_output(filter->out);
 }
 
 /*
@@ -193,7 +193,7 @@ static int print_json(struct logfile *log, struct output *output)
 	FILE *out;
 
 	logfile_require_log(log);
-	logfile_spare(log, output);
+	logfile_keep_old_output(log, output);
 	output_must(output_create(output));
 	output_must(output_commit(output));
 	out = output->stream;
@@ -217,7 +217,7 @@ static int copy_as_json(struct filter *filter, struct logfile *log,
 	if (filter->samples.error)
 		return status;
 	lseek(fd, 0, SEEK_SET);
-	logfile_adopt(log, fd, folder);
+	logfile_open_fd(log, fd, folder);
 	return print_json(log, &filter->output) ?: status;
 }
 
@@ -240,7 +240,7 @@ static int run(int argc, char **argv)
 	}
 	first = logfile_next(&log);
 	logfile_require_log(&log);
-	logfile_spare(&log, &filter.output);
+	logfile_keep_old_output(&log, &filter.output);
 	if (filter.json)
 		return copy_as_json(&filter, &log, first);
 	return copy(&filter, &log, first);

@@ -186,7 +186,7 @@ static void print_warning(void *context, const struct pmcstat_limit *limit)
 {
 	if (limit->kind <= PMCSTAT_LIMIT_COUNTER ||
 	    limit->kind == PMCSTAT_LIMIT_OVERLAP)
-		profile_tell_limit(context, limit);
+		profile_print_warning(context, limit);
 }
 
 static int run(int argc, char **argv)

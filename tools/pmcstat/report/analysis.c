@@ -120,8 +120,8 @@ static void start_without_records(struct analysis *analysis,
 {
 	if (log->output) {
 		for (size_t i = 0; i < NR_REPORTS; i++)
-			logfile_spare(log, &analysis->reports[i]);
-		logfile_spare(log, log->output);
+			logfile_keep_old_output(log, &analysis->reports[i]);
+		logfile_keep_old_output(log, log->output);
 		output_must(output_commit(log->output));
 	}
 	open_sample_lists(analysis);
@@ -259,7 +259,7 @@ int analysis_finish(struct analysis *analysis, struct logfile *log)
 	int status = write_reports(analysis, log->is_private);
 
 	if (analysis->options->verbosity && !status)
-		profile_tell_limits(analysis->profile, NULL);
+		profile_print_warnings(analysis->profile, NULL);
 	status = logfile_close(log) ?: status;
 	if (analysis->top)
 		top_close(analysis->top);

@@ -208,7 +208,7 @@ struct pmclog_ev_dropnotify dump_log(const struct options *options,
 	struct pmclog_ev event;
 
 	if (log->is_stream) {
-		log->attend = flush_and_wait;
+		log->wait_fn = flush_and_wait;
 		log->context = out;
 	}
 	while (!ferror(out) && logfile_read(log, &event)) {

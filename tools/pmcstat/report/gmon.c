@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "common/clash.h"
+#include "common/overwrite.h"
 #include "common/progress.h"
 #include "common/stream.h"
 #include "gmon.h"
@@ -19,12 +19,13 @@ struct gmon {
 static bool is_in_use(const struct options *options, const char *path)
 {
 	for (size_t i = 0; i < NR_REPORTS; i++)
-		if (clash_outputs(path, options->reports[i]))
+		if (outputs_are_same_file(path, options->reports[i]))
 			return true;
-	return clash_outputs(path, options->text_path) ||
-	       clash_outputs(path, options->log_out) ||
-	       clash_outputs(path, "-") || clash_outputs(path, "/dev/stderr") ||
-	       clash_input(path, options->log_in);
+	return outputs_are_same_file(path, options->text_path) ||
+	       outputs_are_same_file(path, options->log_out) ||
+	       outputs_are_same_file(path, "-") ||
+	       outputs_are_same_file(path, "/dev/stderr") ||
+	       output_is_input(path, options->log_in);
 }
 
 /*

@@ -62,7 +62,7 @@ static int replay(const struct options *options, struct files *files)
 		progress_enable();
 	lost = dump_log(options, &log, text);
 	progress_clear();
-	logfile_spare(&log, &files->text_output);
+	logfile_keep_old_output(&log, &files->text_output);
 	if (options->verbosity && lost.pl_samples)
 		warning("%" PRIu64
 			" samples were lost; record with a larger --ring-size or -n",
@@ -115,7 +115,7 @@ static void use_pipe(struct recording *recording)
 	recording->fd = ends[1];
 	recording->name = "the live log";
 	recording->piped = true;
-	logfile_adopt(&recording->log, ends[0], recording->name);
+	logfile_open_fd(&recording->log, ends[0], recording->name);
 }
 
 static void stop_logging(void)
@@ -235,8 +235,8 @@ static int close_log(struct recording *recording)
 static void read_back(struct recording *recording)
 {
 	lseek(recording->fd, 0, SEEK_SET);
-	logfile_adopt(&recording->log, recording->fd,
-		      recording->options->log_out ?: "the log");
+	logfile_open_fd(&recording->log, recording->fd,
+			recording->options->log_out ?: "the log");
 	analysis_read(&recording->analysis, &recording->log);
 }
 
@@ -255,7 +255,7 @@ static int report(struct recording *recording)
 	if (recording->recorder) {
 		if (options->verbosity)
 			pmcstat_recorder_limits(recording->recorder,
-						profile_tell_limit, NULL);
+						profile_print_warning, NULL);
 		pmcstat_recorder_close(recording->recorder);
 	}
 	free(recording);

@@ -340,7 +340,7 @@ void top_watch_log(struct top *top, struct logfile *log)
 	if (!log->is_stream)
 		return;
 	top->refresh_ns = monotonic_ns() + top->options->interval_ns;
-	log->attend = while_reading;
+	log->wait_fn = while_reading;
 	log->context = top;
 }
 

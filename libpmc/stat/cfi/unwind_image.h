@@ -3,29 +3,29 @@
  * An image as the unwinder knows it: one version of a file that processes have
  * mapped, and the state of its unwind table.
  */
-#ifndef STAT_CODE_H
-#define STAT_CODE_H
+#ifndef STAT_UNWIND_IMAGE_H
+#define STAT_UNWIND_IMAGE_H
 
 #include <sys/queue.h>
 
 #include "rows.h"
 #include "rules.h"
 
-struct stat_code {
-	struct stat_code_key {
+struct stat_unwind_image {
+	struct stat_unwind_image_key {
 		struct hwpmc_file_id file; /* all zero unless kind is a file */
 		enum {
-			STAT_CODE_ANONYMOUS,
-			STAT_CODE_VDSO,
-			STAT_CODE_FILE
+			STAT_UNWIND_ANONYMOUS,
+			STAT_UNWIND_VDSO,
+			STAT_UNWIND_FILE
 		} kind;
 		/* This fills the padding, since keys are compared as bytes. */
 		uint32_t zero;
 	} key;
 	enum {
-		STAT_CODE_UNTOUCHED,
-		STAT_CODE_COMPILING,
-		STAT_CODE_READY,
+		STAT_UNWIND_UNTOUCHED,
+		STAT_UNWIND_COMPILING,
+		STAT_UNWIND_READY,
 	} state;
 	struct stat_identity identity;
 	/*
@@ -44,7 +44,7 @@ struct stat_code {
 	uint64_t demand; /* how many rules were looked up while compiling */
 	struct stat_rows *rows; /* once ready, if it has any */
 	uint64_t marked; /* the last sweep that found it mapped */
-	TAILQ_ENTRY(stat_code) link;
+	TAILQ_ENTRY(stat_unwind_image) link;
 	char path[];
 };
 
@@ -52,8 +52,8 @@ struct stat_code {
  * Opens the file of an image that process pid maps, and takes over held_fd.
  * source may be NULL. Fails with ESTALE if the file has been rewritten.
  */
-int stat_code_open(struct stat_code *image, int32_t pid,
-		   stat_image_source_fn *source, void *context,
-		   struct stat_elf *file);
+int stat_unwind_image_open(struct stat_unwind_image *image, int32_t pid,
+			   stat_image_source_fn *source, void *context,
+			   struct stat_elf *file);
 
-#endif /* STAT_CODE_H */
+#endif /* STAT_UNWIND_IMAGE_H */

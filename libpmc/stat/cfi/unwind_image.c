@@ -6,7 +6,7 @@
  * is tried first, and another with its build id only if that one is out of
  * reach.
  */
-#include "code.h"
+#include "unwind_image.h"
 
 #include <errno.h>
 
@@ -16,7 +16,8 @@
  * Whether file is the one that was mapped; if not, it is closed. Device numbers
  * are not compared, because overlayfs has its own.
  */
-static bool is_mapped_file(const struct stat_code *image, struct stat_elf *file)
+static bool is_mapped_file(const struct stat_unwind_image *image,
+			   struct stat_elf *file)
 {
 	const struct hwpmc_file_id *id = &image->key.file;
 
@@ -34,7 +35,8 @@ static bool is_mapped_file(const struct stat_code *image, struct stat_elf *file)
  * is compared too, since a file that is truncated or half written keeps its
  * build id.
  */
-static int check_whole(const struct stat_code *image, struct stat_elf *file)
+static int check_whole(const struct stat_unwind_image *image,
+		       struct stat_elf *file)
 {
 	if (file->version.inode != image->key.file.inode ||
 	    (file->version.bytes == image->key.file.file_bytes &&
@@ -45,9 +47,9 @@ static int check_whole(const struct stat_code *image, struct stat_elf *file)
 	return -1;
 }
 
-int stat_code_open(struct stat_code *image, int32_t pid,
-		   stat_image_source_fn *source, void *context,
-		   struct stat_elf *file)
+int stat_unwind_image_open(struct stat_unwind_image *image, int32_t pid,
+			   stat_image_source_fn *source, void *context,
+			   struct stat_elf *file)
 {
 	struct stat_catalog catalog = { .root = "", .is_offline = true };
 	struct stat_image wanted = { .catalog = &catalog,
@@ -55,7 +57,7 @@ int stat_code_open(struct stat_code *image, int32_t pid,
 					      STAT_IMAGE_FILE } };
 	int fd = image->held_fd;
 
-	if (image->key.kind == STAT_CODE_VDSO)
+	if (image->key.kind == STAT_UNWIND_VDSO)
 		return stat_elf_open_vdso(file);
 	image->held_fd = -1;
 	if (fd >= 0)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "clash.h"
+#include "overwrite.h"
 #include "dir_entry.h"
 #include "stream.h"
 #include "tool.h"
@@ -33,7 +33,7 @@ static bool identify(struct dir_entry *entry, const char *output)
 	       (S_ISFIFO(entry->status.st_mode) && !entry->is_descriptor);
 }
 
-bool clash_outputs(const char *a, const char *b)
+bool outputs_are_same_file(const char *a, const char *b)
 {
 	struct dir_entry first, second;
 
@@ -62,7 +62,7 @@ static bool is_open_as(const struct dir_entry *entry, int fd)
 	       same_file(&status, &entry->status);
 }
 
-bool clash_input(const char *output, const char *input)
+bool output_is_input(const char *output, const char *input)
 {
 	struct dir_entry entry;
 
@@ -111,7 +111,7 @@ static void check_file(const struct dir_entry *entry, const char *output)
 		refuse_output(output, "a program or a library");
 }
 
-void clash_check_output(const char *output)
+void overwrite_check_output(const char *output)
 {
 	struct dir_entry entry;
 
@@ -125,14 +125,14 @@ void clash_check_output(const char *output)
 	dir_entry_close(&entry);
 }
 
-void clash_check_log(const char *output, const char *log)
+void overwrite_check_log(const char *output, const char *log)
 {
-	if (clash_input(output, log))
+	if (output_is_input(output, log))
 		refuse_output(output, "the log being read");
 }
 
-void clash_check_command(const char *output, const char *program,
-			 char *const *argv)
+void overwrite_check_command(const char *output, const char *program,
+			     char *const *argv)
 {
 	struct dir_entry entry;
 
