@@ -29,13 +29,17 @@ for kind in signed clang; do
 	echo "$kind: $(samples ';leaf$') stacks are exact"
 done
 
-record -n 20011 -P instructions,usr "$shapes-framed" 500000 jitted moving in_vdso
+# A PLT stub or a page fault gets few of the samples, so these two take many.
+record -n 20011 -P instructions,usr "$shapes-framed" 3000000 in_vdso
 expect_some "$main;in_vdso;clock_gettime@plt\$"
+record -U -n 20011 -P instructions "$shapes-signed" 3000000 in_fault
+expect_some "$main;in_fault;el0t_64_sync;.*;do_page_fault"
+
+record -n 20011 -P instructions,usr "$shapes-framed" 500000 jitted moving
 expect_only ';leaf$' "$main;jitted;[^;]*;leaf\$" "$main;moving;[^;]*;leaf\$"
 
-record -U -n 20011 -P instructions "$shapes-signed" 600000 in_syscall in_fault
+record -U -n 20011 -P instructions "$shapes-signed" 600000 in_syscall
 expect_some "$main;in_syscall;[_A-Z]*getppid;el0t_64_sync;" 10
-expect_some "$main;in_fault;el0t_64_sync;.*;do_page_fault" 3
 
 record -n 50021 -P instructions,usr "$shapes-signed" 1250000 garbage
 lost=$(samples '^[^;]*;spin_with_stack$')

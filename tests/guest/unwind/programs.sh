@@ -34,8 +34,8 @@ check make 99 -n 200003 -P instructions,usr
 
 # The clock is the same in both modes, so each takes some of the programs.
 if [ "$HWPMC_EXPECT_BACKEND" = direct ]; then
-	check python3 99.5 -n 16 -P CLOCK.PROF,usr
+	check python3 99.5 -n 8 -P CLOCK.PROF,usr
 else
-	check make 99 -n 16 -P CLOCK.PROF,usr
+	check make 99 -n 8 -P CLOCK.PROF,usr
 fi
 [ -n "$(ls cache/hwpmc/unwind)" ] || fail "no table was cached"
