@@ -29,6 +29,7 @@
  *	  the child_mutex of each of the owner's perf events
  *	  the locks of the backend, the soft events, the rows and the hooks
  *	    cpu_hotplug_lock (often taken by the kernel on our behalf)
+ *	      pmc_leases_lock, on Arm
  *	      pmc_cpu.lock
  *		pmc_threads_lock (raw)
  *		  pmc.lock (raw)
@@ -191,8 +192,8 @@ struct pmc_rate {
  * @skips: the periods that the throttle has added to @interval
  * @next: with a frequency, the events in the interval after this one
  * @rate: the rate of the CPU on which the counter was last loaded
- * @lead: how much of the first event has passed, in units of 1/2^32; this
- *	matters for the ticks of a clock
+ * @lead: a random fraction, in units of 1/2^32. A clock starts that far into its
+ *	first tick, so that threads shorter than a tick get their share.
  * @is_new: the period has just begun; a class that keeps its own copy clears
  *	this
  *

@@ -7,7 +7,8 @@
  * target. So events are created before a start and released after a stop, and
  * what they count meanwhile is subtracted from the PMC's seed. The start or
  * stop itself does not sleep: it changes the state of every member, and then
- * sends one IPI to each CPU concerned.
+ * sends one IPI to each CPU concerned. Where perf counts the threads, a start
+ * first sends another, to read what their events have counted so far.
  */
 #include "base/access.h"
 #include "base/owner.h"

@@ -19,7 +19,7 @@
 
 /*
  * A record with a path is too large for the stack, so it is built in this
- * buffer. Having interrupts off gives the use of this CPU's buffer.
+ * buffer. Use this CPU's buffer only with interrupts off.
  */
 static void __percpu *pmc_sideband_scratch;
 

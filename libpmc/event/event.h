@@ -33,7 +33,7 @@
 #define PMC_CODE_PORTABLE 0x30000
 #define PMC_CODE_RAW	  0x31000 /* the one code of all raw events */
 #define PMC_CODE_LIBPFM	  0x31001
-#define PMC_CODE_SHARED	  0x40000
+#define PMC_CODE_NUMBERED 0x40000
 #define PMC_CODE_TABLE	  0x1000000
 
 /* These build Linux's raw encodings for the Pentium 4 and for MIPS. */

@@ -161,8 +161,8 @@ void options_check(const struct options *options)
 void options_warn_late(const struct options *options)
 {
 	/*
-	 * Each string is a toggle or sticky option, and the events it applies
-	 * to.
+	 * The first letter of each string is an option that applies to later
+	 * events, and the others are the event options that it affects.
 	 */
 	static const char *const toggles[] = { "csS", "nPS", "Cps", "dpP",
 					       "Ep",  "Wp",  "NPS", "UPS" };

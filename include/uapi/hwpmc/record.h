@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The records that the module writes. Logs store them unchanged.
+ * The records that the module writes. A log's reader gets the same structures,
+ * although the file holds samples in a compact form.
  *
  * Skip a record of unknown type. A record may be longer than its struct; where
  * one ends in an array or a string, an offset field says where that starts.

@@ -16,8 +16,8 @@ struct pmc_direct;
 /* A hardware event, described for both direct mode and the perf backend. */
 struct pmc_hardware_event {
 	const struct pmc_direct *direct; /* NULL if direct mode is impossible */
-	bool needs_shared;
-	bool takes_nmi;
+	bool needs_shared; /* only the kernel's driver can count it */
+	bool takes_nmi; /* its overflows arrive with interrupts masked too */
 	u32 perf_type;
 	u64 perf_config;
 	/*

@@ -16,9 +16,7 @@
 #include "pmu/x86/counter.h"
 #include "sample/sample.h"
 
-/*
- * For this long after an overflow, an NMI without a cause may be its late NMI.
- */
+/* An unexplained NMI this soon after an overflow may be that overflow's own. */
 #define PMC_LATE_NMI_MS 100
 /* Some CPUs miss the overflow of a counter that was loaded with -1. */
 #define PMC_MIN_LEFT 2

@@ -54,7 +54,11 @@ struct pmc_x86_pmu {
 	u64 absent_bits[PMC_X86_CORE_TYPES]; /* global_bits that a type lacks */
 	unsigned int width; /* of the narrowest counter */
 	enum pmc_x86_unmask unmask;
-	bool errata_handled; /* all that the kernel handles for the model */
+	/*
+	 * We handle every erratum that the kernel does for this model. If not,
+	 * direct mode is used only when the mode parameter asks for it.
+	 */
+	bool errata_handled;
 	bool p6; /* see pmc_x86_is_p6() */
 };
 
@@ -75,7 +79,7 @@ static inline bool pmc_x86_is_p6(void)
 }
 
 /*
- * Returns the bits of an event select of which a running counter has one.
+ * Returns a mask: a counter is running if its event select has any of the bits.
  * Context: any.
  */
 static inline u64 pmc_x86_running_bits(void)

@@ -35,7 +35,10 @@ static void filter_finish(void *context, struct pmc_log *log)
 	stat_pipeline_finish(source->output.pipeline);
 }
 
-/* libpmc remembers a failed write, and reports it to the log's owner. */
+/*
+ * libpmc remembers an error of the file, and reports it to the log's owner. It
+ * leaves out a record whose type it does not know, as its parser would.
+ */
 static void write_record(struct stat_stage *stage,
 			 const struct hwpmc_record *record)
 {

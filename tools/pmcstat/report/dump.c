@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Prints each record of a log in the text format of FreeBSD's pmcstat -R. */
+/*
+ * Prints a log in the text format of FreeBSD's pmcstat -R. Records that have no
+ * equivalent on FreeBSD are left out.
+ */
 #include <inttypes.h>
 #include <stdarg.h>
 

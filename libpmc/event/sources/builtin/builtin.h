@@ -32,11 +32,11 @@ struct pmc_builtin_class {
  * For a class whose FreeBSD codes are not kept. Its codes are a block of 256
  * that is chosen by the class's number.
  */
-#define PMC_SHARED_CLASS(name, cores, events)                      \
-	{                                                          \
-		PMC_CLASS_##name, cores,                           \
-			PMC_CODE_SHARED + (PMC_CLASS_##name << 8), \
-			PMC_ARRAY_SIZE(events), events             \
+#define PMC_NUMBERED_CLASS(name, cores, events)                      \
+	{                                                            \
+		PMC_CLASS_##name, cores,                             \
+			PMC_CODE_NUMBERED + (PMC_CLASS_##name << 8), \
+			PMC_ARRAY_SIZE(events), events               \
 	}
 
 extern const struct pmc_builtin_class pmc_builtin_p4, pmc_builtin_xscale,

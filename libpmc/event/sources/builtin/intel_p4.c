@@ -64,4 +64,4 @@ static const struct pmc_builtin p4_events[] = {
 /* clang-format on */
 
 const struct pmc_builtin_class pmc_builtin_p4 =
-	PMC_SHARED_CLASS(P4, CORE_P4, p4_events);
+	PMC_NUMBERED_CLASS(P4, CORE_P4, p4_events);

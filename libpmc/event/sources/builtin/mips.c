@@ -287,8 +287,8 @@ static const struct pmc_builtin octeon_events[] = {
 /* clang-format on */
 
 const struct pmc_builtin_class pmc_builtin_mips24k =
-	PMC_SHARED_CLASS(MIPS24K, CORE_MIPS24K, mips24k_events);
+	PMC_NUMBERED_CLASS(MIPS24K, CORE_MIPS24K, mips24k_events);
 const struct pmc_builtin_class pmc_builtin_mips74k =
-	PMC_SHARED_CLASS(MIPS74K, CORE_MIPS74K, mips74k_events);
+	PMC_NUMBERED_CLASS(MIPS74K, CORE_MIPS74K, mips74k_events);
 const struct pmc_builtin_class pmc_builtin_octeon =
-	PMC_SHARED_CLASS(OCTEON, CORE_OCTEON, octeon_events);
+	PMC_NUMBERED_CLASS(OCTEON, CORE_OCTEON, octeon_events);

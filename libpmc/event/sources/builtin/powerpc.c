@@ -467,8 +467,8 @@ static const struct pmc_builtin e500_events[] = {
 /* clang-format on */
 
 const struct pmc_builtin_class pmc_builtin_ppc7450 =
-	PMC_SHARED_CLASS(PPC7450, CORE_PPC7450, ppc7450_events);
+	PMC_NUMBERED_CLASS(PPC7450, CORE_PPC7450, ppc7450_events);
 const struct pmc_builtin_class pmc_builtin_ppc970 =
-	PMC_SHARED_CLASS(PPC970, CORE_PPC970, ppc970_events);
+	PMC_NUMBERED_CLASS(PPC970, CORE_PPC970, ppc970_events);
 const struct pmc_builtin_class pmc_builtin_e500 =
-	PMC_SHARED_CLASS(E500, CORES_E500, e500_events);
+	PMC_NUMBERED_CLASS(E500, CORES_E500, e500_events);

@@ -24,4 +24,4 @@ static const struct pmc_builtin xscale_events[] = {
 /* clang-format on */
 
 const struct pmc_builtin_class pmc_builtin_xscale =
-	PMC_SHARED_CLASS(XSCALE, CORE_XSCALE, xscale_events);
+	PMC_NUMBERED_CLASS(XSCALE, CORE_XSCALE, xscale_events);
