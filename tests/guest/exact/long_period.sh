@@ -7,7 +7,9 @@
 # shellcheck source=tests/guest/lib/module.sh
 . "$HWPMC_TOP/tests/guest/lib/module.sh"
 
-period=2000003
+# The samples of this period fall evenly over a round of the program, whether a step
+# of its loops compiles to 3 instructions or to 14.
+period=2099277
 pmcstat -o counts -w 1000 -p instructions,usr -n $period -P instructions,usr \
 	-O log "$busy" 150
 expect_backend

@@ -20,8 +20,10 @@ state() {
 
 export BUILD="$HWPMC_BUILD"
 before=$(state)
-"$HWPMC_TOP/tests/run" -n -s native >results || fail "$(cat results)"
+status=0
+"$HWPMC_TOP/tests/run" -n -s native >results || status=$?
 cat results
+expect_equal "the runner's status" $status 0
 expect_match results '^[1-9][0-9]* passed, 0 failed, 0 skipped$'
 expect_equal 'the state of the machine' "$(state)" "$before"
 

@@ -20,7 +20,7 @@ script() {
 }
 
 # shellcheck disable=SC2016 # for the script
-script tree/tests/vm/run 'echo "$*" >>"$BOOTS"' \
+script tree/tests/vm/run 'echo $* >>"$BOOTS"' \
 	'for command; do :; done' 'eval "${BEFORE-}"' 'sh -c "$command"' 'eval "${AFTER-}"'
 
 # expect_run STATUS COUNTS OPTION...
@@ -56,9 +56,9 @@ expect_equal 'the places' \
 	"$(tree/tests/run -l -g '*' placed | cut -d ' ' -f 1,2 | sort | xargs)" \
 	'ci intel-6.1-shared ci k8 full p5-direct full zen4 test amd-6.12-direct'
 expect_run 0 '1 passed, 0 failed, 0 skipped' -s test
-expect_match boots '--machine amd --kernel 6.12 -- HWPMC_EXPECT_BACKEND=direct'
+expect_match boots '--machine amd --kernel 6.12 -- .*HWPMC_EXPECT_BACKEND=direct'
 expect_run 0 '1 passed, 0 failed, 0 skipped' -k rt -g 'intel-*'
-expect_match boots '--watchdog --kernel rt -- HWPMC_EXPECT_BACKEND=shared'
+expect_match boots '--watchdog --kernel rt -- .*HWPMC_EXPECT_BACKEND=shared'
 
 script tree/tests/guest/a/lost.sh '# lab: k8 nowhere'
 expect_status 1 tree/tests/run -n lost
