@@ -24,7 +24,7 @@
 /* Event, unit mask, edge, invert, counter mask, and AMD's high event bits. */
 #define EVTSEL_ENCODING 0xfff84ffffULL
 
-/* Events for each PMU_RATE_UNIT instructions.  docs/lab.md lists these. */
+/* Events for each PMU_RATE_UNIT instructions.  See docs/lab/README.md. */
 #define PMU_RATE_UNIT 1000
 enum pmu_rate {
 	RATE_FLOPS = 32000,
