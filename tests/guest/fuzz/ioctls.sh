@@ -65,7 +65,7 @@ spared_sites() {
 	paste $injector/sites sites | awk -v here="$LAB_MACHINE" '
 		{ machine = "amd" }
 		$2 ~ /core_types/ { machine = "hybrid" }
-		$2 ~ /uncore|perf_bus|shared_dummy/ { machine = "nehalem" }
+		$2 ~ /uncore|perf_bus|perf_dummy/ { machine = "nehalem" }
 		!$1 && machine == here'
 }
 
