@@ -43,7 +43,7 @@ void pmc_perf_set_period(const struct pmc *pmc, struct perf_event *event,
 /**
  * pmc_perf_weigh_from() - keep earlier periods out of the next sample's weight
  * @pmc: the PMC
- * @event: the event of a CPU counter
+ * @event: the event of a CPU counter, or of the current thread
  * @count: the event's count when the PMC starts
  *
  * Whole periods can have gone by without a sample if the event was throttled

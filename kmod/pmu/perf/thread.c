@@ -310,8 +310,12 @@ static void pmc_perf_refresh(struct pmc *pmc)
 {
 	struct perf_event *event = pmc_perf_event_of(pmc, current);
 
-	if (event && pmc_event_is_active_here(event))
-		pmc_event_update_count(event);
+	if (!event || !pmc_event_is_active_here(event))
+		return;
+	pmc_event_update_count(event);
+	/* A start may follow, whose first sample is not to weigh the past. */
+	if (pmc_is_sampling(pmc) && !pmc_is_running(pmc))
+		pmc_perf_weigh_from(pmc, event, pmc_event_count(event));
 }
 
 static u64 pmc_perf_peek(struct pmc *pmc, struct perf_event *event,
