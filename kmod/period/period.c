@@ -38,10 +38,13 @@ static u32 pmc_period_phase(struct pmc *pmc)
 }
 
 /*
- * With a frequency, each sample changes the period, and even steps tie the next
- * starts to that sample. Threads of equal length are then weighed a few percent
- * too much or too little. That is less than the noise of random starts only in
- * a short run, so later starts are random.
+ * Returns where in its first interval a sampling counter starts. With a
+ * frequency, each sample changes the period, and the steps of
+ * pmc_period_phase() make the next threads' starting points depend on that
+ * sample too. Threads of equal length are then weighed up to 3% too much or too
+ * little. In a short run that error is smaller than the noise of random
+ * starting points, so only a CPU's first PMC_EARLY_SAMPLES samples use the even
+ * steps.
  */
 static u32 pmc_period_sampler_phase(struct pmc *pmc, struct pmc_rate *rate)
 {

@@ -7,7 +7,11 @@
 
 /* Reading the clock has a cost, so only one sample in this many is timed. */
 #define PMC_TIMED_EVERY 16
-/* With a frequency, a CPU's first so many samples make up a short run. */
+/*
+ * With a frequency, this many samples on a CPU count as a short run. During it,
+ * threads start at evenly spread points, and by default an event that can be
+ * sampled at each occurrence keeps a period of 1.
+ */
 #define PMC_EARLY_SAMPLES 1000
 
 int pmc_rates_alloc(struct pmc *pmc);

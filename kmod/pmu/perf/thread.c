@@ -313,7 +313,16 @@ static void pmc_perf_refresh(struct pmc *pmc)
 	if (!event || !pmc_event_is_active_here(event))
 		return;
 	pmc_event_update_count(event);
-	/* A start may follow, whose first sample is not to weigh the past. */
+	/*
+	 * A sampler that is not running is being started or stopped. Its event
+	 * has counted since its creation, and the first sample after a start
+	 * must not include those periods.
+	 *
+	 * The event's NMI can interrupt this and advance the accounted count,
+	 * which is then overwritten. That is harmless: the handler drops its
+	 * sample while the PMC is not running, and the start waits for this IPI
+	 * before it changes the state.
+	 */
 	if (pmc_is_sampling(pmc) && !pmc_is_running(pmc))
 		pmc_perf_weigh_from(pmc, event, pmc_event_count(event));
 }
